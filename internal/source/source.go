@@ -1,0 +1,150 @@
+// Package source holds the text of input files and turns byte offsets into
+// the lines and columns that people read.
+package source
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// MaxSize is the largest source file, in bytes.
+const MaxSize = 1 << 30
+
+// Offset is a byte offset into a File's Text.
+type Offset uint32
+
+// A File is one input file. It is immutable, so workers may share it.
+type File struct {
+	// Name is how outputs name the file: its path from its module's root.
+	Name string
+	// Path is how diagnostics name the file: a path that the user can open.
+	Path string
+	// Text has no byte-order mark, and LF for every CRLF.
+	Text string
+
+	lineStarts []Offset
+	origins    []origin
+}
+
+// An origin says that the line of Text at index is line number line of the
+// file that the text was excerpted from.
+type origin struct{ index, line int }
+
+// NewFile returns the file with the given contents, at most MaxSize bytes.
+func NewFile(name, path string, data []byte) *File {
+	text := string(bytes.TrimPrefix(data, []byte("\ufeff")))
+	f := &File{Name: name, Path: path, Text: strings.ReplaceAll(text, "\r\n", "\n")}
+	f.lineStarts = make([]Offset, 1, strings.Count(f.Text, "\n")+1)
+	for at := 0; ; {
+		n := strings.IndexByte(f.Text[at:], '\n')
+		if n < 0 {
+			return f
+		}
+		at += n + 1
+		f.lineStarts = append(f.lineStarts, Offset(at))
+	}
+}
+
+// LineDirective starts a line of an excerpt that gives the number which the
+// next line has in the original file.
+const LineDirective = "//ww:line "
+
+// An Anchor ties the line that starts at Offset to its number in the original.
+type Anchor struct {
+	Offset Offset
+	Line   int
+}
+
+// NewExcerpt returns a file made of pieces of another, whose positions are
+// reported as the original's. The anchors are in increasing order.
+func NewExcerpt(name, path string, data []byte, anchors []Anchor) *File {
+	f := NewFile(name, path, data)
+	for _, a := range anchors {
+		f.origins = append(f.origins, origin{f.lineIndex(a.Offset), a.Line})
+	}
+	return f
+}
+
+// A Position is a place in a file. Lines and columns count from 1, and
+// columns count characters.
+type Position struct {
+	Path         string
+	Line, Column int
+}
+
+func (p Position) String() string { return fmt.Sprintf("%s:%d:%d", p.Path, p.Line, p.Column) }
+
+// Position returns where the offset is.
+func (f *File) Position(at Offset) Position {
+	c := f.Cursor()
+	return Position{f.Path, c.Line(at), c.Column(at)}
+}
+
+// LineAt returns the text of the line that holds the offset, without its
+// newline, and where that line starts.
+func (f *File) LineAt(at Offset) (text string, start Offset) {
+	start = f.lineStarts[f.lineIndex(at)]
+	text, _, _ = strings.Cut(f.Text[start:], "\n")
+	return text, start
+}
+
+func (f *File) lineIndex(at Offset) int {
+	i, exact := slices.BinarySearch(f.lineStarts, at)
+	if exact {
+		return i
+	}
+	return i - 1
+}
+
+func (f *File) lineNumber(index int) int {
+	i, exact := slices.BinarySearchFunc(f.origins, index, func(o origin, index int) int { return o.index - index })
+	if !exact {
+		i--
+	}
+	if i < 0 {
+		return index + 1
+	}
+	return f.origins[i].line + index - f.origins[i].index
+}
+
+// A Cursor answers a run of nearby position queries, each in time proportional
+// to its distance from the last, so that one very long line stays linear.
+type Cursor struct {
+	file       *File
+	start, end Offset // of the current line
+	line       int
+	at         Offset // the last column query
+	column     int
+}
+
+// Cursor returns a new cursor over the file.
+func (f *File) Cursor() Cursor { return Cursor{file: f} }
+
+// Line returns the number of the line that holds the offset.
+func (c *Cursor) Line(at Offset) int {
+	if at < c.start || at >= c.end {
+		f := c.file
+		i := f.lineIndex(at)
+		c.start, c.end = f.lineStarts[i], Offset(len(f.Text)+1)
+		if i+1 < len(f.lineStarts) {
+			c.end = f.lineStarts[i+1]
+		}
+		c.line, c.at, c.column = f.lineNumber(i), c.start, 1
+	}
+	return c.line
+}
+
+// Column returns the column of the offset.
+func (c *Cursor) Column(at Offset) int {
+	c.Line(at)
+	if at >= c.at {
+		c.column += utf8.RuneCountInString(c.file.Text[c.at:at])
+	} else {
+		c.column -= utf8.RuneCountInString(c.file.Text[at:c.at])
+	}
+	c.at = at
+	return c.column
+}
