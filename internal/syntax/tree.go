@@ -7,6 +7,8 @@ package syntax
 
 import (
 	"iter"
+	"slices"
+	"strings"
 
 	"ww/internal/diag"
 	"ww/internal/source"
@@ -289,4 +291,37 @@ func (f *File) Children(n Node) iter.Seq[Node] {
 			}
 		}
 	}
+}
+
+// Declared returns the FuncDecl or the Bindings that a Declaration holds.
+func (f *File) Declared(decl Node) []Node {
+	switch inner := f.Operand(decl); f.Kind(inner) {
+	case FuncDecl:
+		return []Node{inner}
+	case Bindings, TypeDecls:
+		return f.List(inner)
+	}
+	return nil
+}
+
+// IsRepeating reports whether n is an array literal that ends in ....
+func (f *File) IsRepeating(n Node) bool { return f.Kind(n) == ArrayLit && f.Has(n, Spreads) }
+
+// WithheldDirective starts a comment in an interface file that lists the
+// names of the declarations left out of it.
+const WithheldDirective = "//ww:private "
+
+// Withholds reports whether the file is from an interface that leaves out the name.
+func (f *File) Withholds(name string) bool {
+	return slices.ContainsFunc(f.Comments, func(c Comment) bool {
+		names, ok := strings.CutPrefix(f.Src.Text[c.Start:c.End], WithheldDirective)
+		return ok && slices.Contains(strings.Fields(names), name)
+	})
+}
+
+// HasArms reports whether n, in any parentheses, is a block, a choice or a
+// loop: an expression whose value may come from several places.
+func (f *File) HasArms(n Node) bool {
+	kind := f.Kind(f.Unparen(n))
+	return kind >= Block && kind <= MatchExpr
 }

@@ -1,0 +1,140 @@
+package check
+
+import (
+	"ww/internal/diag"
+	"ww/internal/syntax"
+	"ww/internal/types"
+)
+
+// A Body holds what is known of the nodes of one top-level declaration, or of
+// one instance of it.
+type Body struct {
+	File *syntax.File
+	// Locals is how many local variables a function has.
+	Locals uint32
+
+	c     *checker
+	file  *fileScope
+	decl  syntax.Node
+	first syntax.Node
+	facts []fact
+	flags []factFlags
+
+	instance *instance // nil unless the declaration is generic
+}
+
+// A fact is about one node. What data holds depends on the node and its flags.
+type fact struct {
+	data      uint64
+	typ       types.ID
+	converted types.ID
+}
+
+type factFlags uint8
+
+const (
+	// isScalar marks a constant number, bool or null, whose bits are the data.
+	isScalar factFlags = 1 << iota
+	// isString marks a constant string, whose index in checker.strings is the data.
+	isString
+	// isComposite marks any other constant.
+	isComposite
+	// hasObject marks a node that names or declares the object whose ID is the data.
+	hasObject
+
+	isConstant = isScalar | isString | isComposite
+)
+
+// An instance binds a generic declaration's type parameters.
+type instance struct {
+	template *Object
+	args     []*types.Type
+	// The instance was first asked for at this place, in this other instance.
+	at     diag.Span
+	parent *instance
+	depth  int
+}
+
+func (c *checker) newBody(file *fileScope, decl int) *Body {
+	first, last := file.DeclNodes(decl)
+	return &Body{File: file.File, c: c, file: file, decl: last, first: first}
+}
+
+// allocate makes the tables, which a declaration that is only named does not need.
+func (b *Body) allocate() {
+	if b.facts == nil {
+		n := b.decl - b.first + 1
+		b.facts, b.flags = make([]fact, n), make([]factFlags, n)
+	}
+}
+
+func (b *Body) fact(n syntax.Node) *fact { return &b.facts[n-b.first] }
+
+func (b *Body) is(n syntax.Node, flags factFlags) bool { return b.flags[n-b.first]&flags != 0 }
+
+func (b *Body) set(n syntax.Node, flags factFlags, data uint64) {
+	b.flags[n-b.first], b.facts[n-b.first].data = flags, data
+}
+
+// TypeOf returns the type of an expression, or the type that n denotes.
+func (b *Body) TypeOf(n syntax.Node) *types.Type { return b.c.u.ByID(b.fact(n).typ) }
+
+// Converted returns the type to which the value of n is converted, or nil.
+func (b *Body) Converted(n syntax.Node) *types.Type { return b.c.u.ByID(b.fact(n).converted) }
+
+// FinalType returns the type of n after any conversion.
+func (b *Body) FinalType(n syntax.Node) *types.Type {
+	if t := b.Converted(n); t != nil {
+		return t
+	}
+	return b.TypeOf(n)
+}
+
+// Scalar returns the bits of n, if it is a constant scalar.
+func (b *Body) Scalar(n syntax.Node) (bits uint64, ok bool) { return b.fact(n).data, b.is(n, isScalar) }
+
+// String returns the value of n, if it is a constant string.
+func (b *Body) String(n syntax.Node) (value string, ok bool) {
+	if !b.is(n, isString) {
+		return "", false
+	}
+	return b.c.strings[b.fact(n).data], true
+}
+
+// IsConstant reports whether n is a constant, before any conversion.
+func (b *Body) IsConstant(n syntax.Node) bool { return b.is(n, isConstant) }
+
+// Image returns the bytes of a constant, before any conversion.
+func (b *Body) Image(n syntax.Node) *Image {
+	defer b.c.leave(b.c.enter(b))
+	return b.c.unconvertedImage(n)
+}
+
+// Object returns what n names or declares, or nil. It is nil too for the name
+// of a constant scalar or string.
+func (b *Body) Object(n syntax.Node) *Object {
+	if !b.is(n, hasObject) {
+		return nil
+	}
+	return b.c.objects[b.fact(n).data]
+}
+
+// Offset returns where the field of a Selector or FieldInit is in its struct.
+func (b *Body) Offset(n syntax.Node) uint32 {
+	if b.File.Kind(n) == syntax.Selector {
+		_, n = b.File.Operands(n)
+	}
+	return uint32(b.fact(n).data)
+}
+
+// Target returns the block, loop, switch or match that a Jump leaves.
+func (b *Body) Target(jump syntax.Node) syntax.Node { return syntax.Node(b.fact(jump).data) }
+
+// Index returns the subject of an Index that has a value in its brackets, and that value.
+func (b *Body) Index(n syntax.Node) (subject, index syntax.Node) {
+	subject, items := b.File.Applied(n)
+	if index = items[0]; b.File.Kind(index) == syntax.Ambiguous {
+		index = b.File.Operand(index)
+	}
+	return subject, index
+}

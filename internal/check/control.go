@@ -1,0 +1,345 @@
+package check
+
+import (
+	"slices"
+	"strconv"
+
+	"ww/internal/syntax"
+	"ww/internal/types"
+)
+
+// A target is a construct that control may jump out of.
+type target struct {
+	kind        targetKind
+	node, label syntax.Node
+	join        *join
+	subject     syntax.Node // that a for-each loop walks
+}
+
+type targetKind uint8
+
+const (
+	blockTarget  targetKind = iota
+	choiceTarget            // a switch or match, which only a label names
+	loopTarget
+	deferBarrier
+)
+
+func (c *checker) popTarget() { c.targets = c.targets[:len(c.targets)-1] }
+
+func (c *checker) block(n, label syntax.Node, j *join) {
+	scope := c.openScope()
+	c.targets = append(c.targets, target{kind: blockTarget, node: n, label: label, join: j})
+	completes, blame := true, false
+	outerSoft := c.softNever
+	for _, s := range c.f.List(n) {
+		if blame {
+			c.errorf(s, "unreachable code: what comes before it never ends")
+		}
+		c.softNever = false
+		ends := !c.blockStatement(s)
+		completes, blame = completes && !ends, ends && !c.softNever
+		outerSoft = outerSoft || ends && c.softNever
+	}
+	c.softNever = outerSoft
+	c.popTarget()
+	c.closeScope(scope)
+	if completes {
+		c.voidArm(n, j)
+	}
+}
+
+// blockStatement reports whether control goes on past the statement.
+func (c *checker) blockStatement(n syntax.Node) bool {
+	switch c.f.Kind(n) {
+	case syntax.Bindings:
+		c.bindings(n)
+	case syntax.DeferStmt:
+		c.targets = append(c.targets, target{kind: deferBarrier})
+		c.defers++
+		c.statement(c.f.Operand(n))
+		c.defers--
+		c.popTarget()
+	default:
+		return c.statement(n)
+	}
+	return true
+}
+
+func (c *checker) bindings(n syntax.Node) {
+	for _, binding := range c.f.List(n) {
+		pattern, typ, value := c.f.Binding(binding)
+		switch {
+		case c.f.Op(n) != syntax.Def && !c.f.Has(n, syntax.IsStatic):
+			c.bind(pattern, c.initialiser(typ, value), c.f.Op(n))
+		case c.f.Kind(pattern) != syntax.Name:
+			c.bind(pattern, c.bad(pattern, "a constant or static variable cannot be unpacked"), c.f.Op(n))
+		case c.f.Op(n) == syntax.Def:
+			c.localDef(binding, pattern)
+		default:
+			c.staticVariable(binding, c.f.Op(n))
+		}
+	}
+}
+
+// bind declares the variables of a pattern, which takes a value of type t.
+func (c *checker) bind(pattern syntax.Node, t *types.Type, keyword syntax.Token) {
+	switch c.f.Kind(pattern) {
+	case syntax.Name:
+		c.declare(Local, pattern, t).readOnly = keyword == syntax.Const
+	case syntax.Unpack:
+		names := c.f.List(pattern)
+		if !t.Is(types.Tuple) {
+			t = c.bad(pattern, "only a tuple can be unpacked, not %s", t)
+		} else if len(names) != len(t.Under().Fields) {
+			t = c.bad(pattern, "%s has %d elements, not %d", t, len(t.Under().Fields), len(names))
+		}
+		for i, name := range names {
+			c.uniqueAmong(name, names[:i], "name")
+			if t.Kind == types.Invalid {
+				c.bind(name, t, keyword)
+			} else {
+				c.bind(name, t.Under().Fields[i].Type, keyword)
+			}
+		}
+	}
+}
+
+func (c *checker) localDef(binding, name syntax.Node) {
+	def := Object{node: binding, Member: &Member{}}
+	c.defValue(&def)
+	o := c.declare(Def, name, def.Type)
+	o.node, o.Value, o.state = binding, def.Value, resolved
+}
+
+func (c *checker) staticVariable(binding syntax.Node, keyword syntax.Token) {
+	name, typ, value := c.f.Binding(binding)
+	t := c.initialiser(typ, value)
+	image := c.image(value)
+	o := c.declare(Global, name, t)
+	o.Value, o.state, o.readOnly, o.Static, o.Defined = image, resolved, keyword == syntax.Const, true, true
+	if c.fn != nil {
+		o.Symbol, o.Instance = c.fn.Symbol+"$"+o.Name+"$"+strconv.Itoa(c.statics), c.fn.Instance
+		c.statics++
+	}
+}
+
+func (c *checker) ifExpr(n syntax.Node, j *join) {
+	cond, then, otherwise := c.f.If(n)
+	switch {
+	case c.f.Has(n, syntax.IsStatic):
+		taken, known := c.staticCondition(cond)
+		if !known {
+			j.arrivals++
+			return
+		}
+		defer func() { c.softNever = true }()
+		if taken {
+			c.arm(then, j)
+			return
+		}
+	case c.f.Kind(cond) == syntax.Binding:
+		_, _, value := c.f.Binding(cond)
+		m := c.newMatcher(value, "if (let ...)")
+		c.matchCase(&m, cond, then, j)
+	default:
+		c.exprTo(cond, c.boolean)
+		c.arm(then, j)
+	}
+	if otherwise != syntax.None {
+		c.arm(otherwise, j)
+	} else {
+		c.voidArm(n, j)
+	}
+}
+
+// staticCondition computes the condition of a static if, where `T is U` compares types.
+func (c *checker) staticCondition(n syntax.Node) (value, known bool) {
+	switch left, right := c.f.Operands(n); {
+	case c.f.Kind(n) == syntax.Cast && c.f.Op(n) == syntax.Is && c.namesType(left):
+		a, b := c.typ(left), c.typ(right)
+		value, known = a == b, a.Kind != types.Invalid && b.Kind != types.Invalid
+	case c.f.Kind(n) == syntax.Paren:
+		value, known = c.staticCondition(left)
+	case c.f.Kind(n) == syntax.Unary && c.f.Op(n) == syntax.Bang:
+		value, known = c.staticCondition(left)
+		value = !value
+	case c.f.Kind(n) == syntax.Binary && (c.f.Op(n) == syntax.AndAnd || c.f.Op(n) == syntax.OrOr):
+		if value, known = c.staticCondition(left); known && value == (c.f.Op(n) == syntax.AndAnd) {
+			value, known = c.staticCondition(right)
+		}
+	default:
+		c.exprTo(n, c.boolean)
+		bits, known := c.constantScalar(n, "the condition of a static if")
+		return bits != 0, known
+	}
+	c.fact(n).typ = c.truth(n, value).ID
+	return value, known
+}
+
+func (c *checker) loop(n, label syntax.Node, j *join) {
+	loop := c.f.For(n)
+	scope := c.openScope()
+	t := target{kind: loopTarget, node: n, label: label, join: j}
+	endless := false
+	if loop.Form == syntax.Conditional {
+		if loop.Bindings != syntax.None {
+			c.bindings(loop.Bindings)
+		}
+		c.loops++
+		c.exprTo(loop.Cond, c.boolean)
+		bits, known := c.Scalar(loop.Cond)
+		endless = known && bits != 0
+		if loop.Step != syntax.None {
+			c.statement(loop.Step)
+		}
+	} else {
+		c.loops++
+		t.subject = c.loopVariable(loop)
+	}
+	c.targets = append(c.targets, t)
+	c.statement(loop.Body)
+	c.popTarget()
+	c.loops--
+	if loop.Form != syntax.Conditional {
+		c.closeScope(scope)
+	}
+	if loop.Else != syntax.None {
+		c.arm(loop.Else, j)
+	} else if !endless {
+		c.voidArm(n, j)
+	}
+	c.closeScope(scope)
+}
+
+// loopVariable declares what a for-each or iterator loop binds, and returns
+// the subject whose storage it walks, if any.
+func (c *checker) loopVariable(loop syntax.Loop) (walked syntax.Node) {
+	binding := c.f.List(loop.Bindings)[0]
+	pattern, typ, subject := c.f.Binding(binding)
+	var item, written *types.Type
+	if typ != syntax.None {
+		written = c.sizedType(typ)
+	}
+	if loop.Form == syntax.Iterator {
+		item = c.iterated(subject)
+	} else {
+		item, walked = c.walked(subject, written, loop.Form), subject
+	}
+	// The binding itself stands for the item, which is converted to the written type.
+	if c.fact(binding).typ = item.ID; written != nil {
+		if !types.Assignable(item, written) {
+			c.errorf(typ, "the loop gives %s, which does not convert to %s", item, written)
+		}
+		item = written
+		c.fact(binding).converted = written.ID
+	}
+	c.bind(pattern, item, c.f.Op(loop.Bindings))
+	return walked
+}
+
+func (c *checker) walked(subject syntax.Node, written *types.Type, form syntax.LoopForm) *types.Type {
+	var t *types.Type
+	if written != nil && form == syntax.EachValue && c.f.Kind(subject) == syntax.ArrayLit {
+		t = c.value(subject, c.u.SliceOf(written))
+	} else {
+		t = c.subject(subject)
+	}
+	if t.Is(types.Unbounded) {
+		return c.bad(subject, "%s has no length to loop over", t)
+	}
+	if c.TypeOf(subject).Is(types.Array) {
+		c.takeAddress(subject)
+	}
+	if form == syntax.EachPointer {
+		return c.u.PointerTo(c.elementOf(subject, t, "looped over"))
+	}
+	return c.elementOf(subject, t, "looped over")
+}
+
+func (c *checker) iterated(next syntax.Node) *types.Type {
+	t := c.value(next, nil)
+	if t.Is(types.Tagged) {
+		if ends, items := t.Partition((*types.Type).IsDone); len(ends) == 1 {
+			return c.u.OneOf(items)
+		}
+	}
+	return c.bad(next, "'=>' takes a tagged union with one member that is done, not %s", t)
+}
+
+func (c *checker) mayReturn(n syntax.Node, what string) bool {
+	switch {
+	case c.fn == nil:
+		c.errorf(n, "%s stands only in a function", what)
+	case c.defers > 0:
+		c.errorf(n, "%s cannot leave a defer", what)
+	default:
+		return true
+	}
+	return false
+}
+
+func (c *checker) jump(n syntax.Node) *types.Type {
+	_, value := c.f.Operands(n)
+	op := c.f.Op(n)
+	var j *join
+	if op != syntax.Return {
+		if t := c.jumpTarget(n); t != nil {
+			c.fact(n).data, j = uint64(t.node), t.join
+		}
+	} else if c.mayReturn(n, "'return'") {
+		if value != syntax.None {
+			c.returned(value)
+			return c.never
+		}
+		j = &join{mode: required, typ: c.result()}
+	}
+	switch {
+	case j == nil:
+		return c.invalid
+	case value != syntax.None:
+		c.arm(value, j)
+	case op != syntax.Continue:
+		c.voidArm(n, j)
+	}
+	return c.never
+}
+
+func (c *checker) jumpTarget(n syntax.Node) *target {
+	label, op := c.f.Operand(n), c.f.Op(n)
+	inDefer := false
+	for i, t := range slices.Backward(c.targets) {
+		inDefer = inDefer || t.kind == deferBarrier
+		if label == syntax.None {
+			if op == syntax.Yield && t.kind != blockTarget || op != syntax.Yield && t.kind != loopTarget {
+				continue
+			}
+		} else if t.label == syntax.None || c.f.NameID(t.label) != c.f.NameID(label) {
+			continue
+		}
+		switch {
+		case inDefer:
+			c.errorf(n, "'%s' cannot leave a defer", op)
+		case op == syntax.Yield && t.kind == loopTarget:
+			c.errorf(n, "':%s' labels a loop, which is left with 'break'", c.f.Text(label))
+		case op != syntax.Yield && t.kind != loopTarget:
+			c.errorf(n, "':%s' does not label a loop, so it is left with 'yield'", c.f.Text(label))
+		default:
+			return &c.targets[i]
+		}
+		return nil
+	}
+	switch {
+	case label != syntax.None:
+		var labels []string
+		for _, t := range c.targets {
+			labels = append(labels, c.f.Text(t.label))
+		}
+		suggest(c.errorf(label, "unknown label ':%s'", c.f.Text(label)), c.f.Text(label), labels)
+	case op == syntax.Yield:
+		c.errorf(n, "'yield' stands only in a block")
+	default:
+		c.errorf(n, "'%s' stands only in a loop", op)
+	}
+	return nil
+}

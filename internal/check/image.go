@@ -1,0 +1,154 @@
+package check
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"ww/internal/types"
+)
+
+// An Image is a constant as it lies in memory. Using the run-time layout
+// means that a constant and a variable can never disagree about it.
+type Image struct {
+	// Bytes are the first of the constant's; the rest are zero.
+	Bytes []byte
+	// Pointers are in order of their offsets.
+	Pointers []Pointer
+}
+
+// A Pointer is an address within a constant. It leads to Object if that is
+// set, else to Literal if that is, else to Text.
+type Pointer struct {
+	Offset  uint32
+	Addend  int64
+	Object  *Object
+	Literal *Literal
+	Text    string
+}
+
+// A Literal is a nameless variable, made by taking the address of a value in a constant.
+type Literal struct {
+	Type  *types.Type
+	Value *Image
+}
+
+// IsZero reports whether every byte is zero.
+func (m *Image) IsZero() bool {
+	return len(m.Pointers) == 0 && !slices.ContainsFunc(m.Bytes, func(b byte) bool { return b != 0 })
+}
+
+// Bits returns the unsigned number in size bytes at the offset.
+func (m *Image) Bits(offset, size uint32) uint64 {
+	var word [8]byte
+	copy(word[:size], m.Bytes[min(int(offset), len(m.Bytes)):])
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// PointerAt returns the address at the offset, or nil.
+func (m *Image) PointerAt(offset uint32) *Pointer {
+	if i := m.firstPointerFrom(offset); i < len(m.Pointers) && m.Pointers[i].Offset == offset {
+		return &m.Pointers[i]
+	}
+	return nil
+}
+
+func (m *Image) firstPointerFrom(offset uint32) int {
+	i, _ := slices.BinarySearchFunc(m.Pointers, offset, func(p Pointer, offset uint32) int { return int(p.Offset) - int(offset) })
+	return i
+}
+
+// part returns size bytes from the offset.
+func (m *Image) part(offset, size uint32) *Image {
+	end := len(m.Bytes)
+	part := &Image{Bytes: m.Bytes[min(int(offset), end):min(int(offset+size), end)]}
+	for _, p := range m.Pointers[m.firstPointerFrom(offset):m.firstPointerFrom(offset+size)] {
+		if p.Offset -= offset; p.Offset+types.WordSize <= size {
+			part.Pointers = append(part.Pointers, p)
+		}
+	}
+	return part
+}
+
+func (m *Image) putBytes(offset uint32, bytes []byte) {
+	if len(bytes) == 0 {
+		return
+	}
+	if missing := int(offset) + len(bytes) - len(m.Bytes); missing > 0 {
+		m.Bytes = append(m.Bytes, make([]byte, missing)...)
+	}
+	copy(m.Bytes[offset:], bytes)
+}
+
+func (m *Image) putBits(offset, size uint32, bits uint64) *Image {
+	if bits != 0 {
+		var word [8]byte
+		binary.LittleEndian.PutUint64(word[:], bits)
+		m.putBytes(offset, word[:size])
+	}
+	return m
+}
+
+// put writes a part where nothing has been written.
+func (m *Image) put(offset uint32, part *Image) *Image {
+	m.putBytes(offset, part.Bytes)
+	for _, p := range part.Pointers {
+		p.Offset += offset
+		m.Pointers = slices.Insert(m.Pointers, m.firstPointerFrom(p.Offset), p)
+	}
+	return m
+}
+
+func sliceImage(data *Image, length, capacity uint64) *Image {
+	return new(Image).put(0, data).putBits(types.LengthOffset, types.WordSize, length).putBits(types.CapacityOffset, types.WordSize, capacity)
+}
+
+func stringImage(s string) *Image {
+	if s == "" {
+		return new(Image)
+	}
+	return sliceImage(&Image{Pointers: []Pointer{{Text: s}}}, uint64(len(s)), uint64(len(s)))
+}
+
+// held returns the direct member that the image of a tagged union holds.
+func (m *Image) held(union *types.Type) (*types.Type, *Image) {
+	members := union.Under().Members
+	member := members[min(m.Bits(0, types.TagSize), uint64(len(members)-1))]
+	return member, m.part(union.PayloadOffset(), member.Size())
+}
+
+// convertImage converts a constant, implicitly or by a cast. It returns nil if
+// a tagged union does not hold what it is cast to.
+func convertImage(m *Image, from, to *types.Type) *Image {
+	switch {
+	case from.Under() == to.Under():
+		return m
+	case to.Is(types.Tagged):
+		if member, _ := to.Inject(from); member != nil {
+			return inject(convertImage(m, from, member), member, to)
+		}
+	}
+	switch {
+	case from.Is(types.Tagged):
+		member, payload := m.held(from)
+		if member.Is(types.Tagged) || member == to || to.Is(types.Tagged) && types.Assignable(member, to) {
+			return convertImage(payload, member, to)
+		}
+		return nil
+	case from.Is(types.Pointer) && to.Is(types.Slice):
+		length := uint64(from.Under().Elem.Under().Len)
+		return sliceImage(m, length, length)
+	case from.IsScalar() && to.IsScalar() && len(m.Pointers) == 0:
+		format := FormatOf(from)
+		return new(Image).putBits(0, to.Size(), format.Convert(format.Wrap(m.Bits(0, from.Size())), FormatOf(to)))
+	case len(m.Pointers) > 0 && (to.Size() < types.WordSize || to.IsFloat()):
+		return nil
+	}
+	return m.part(0, to.Size())
+}
+
+func inject(payload *Image, member, union *types.Type) *Image {
+	if payload == nil {
+		return nil
+	}
+	return new(Image).putBits(0, types.TagSize, uint64(union.Tag(member))).put(union.PayloadOffset(), payload)
+}

@@ -1,0 +1,128 @@
+package types
+
+const (
+	// MaxSize is the size of the largest type, in bytes.
+	MaxSize = 1<<31 - 1
+	// WordSize is the size of a pointer.
+	WordSize = 8
+	// TagSize is the size of a tagged union's tag, which comes first.
+	TagSize = 4
+
+	// A slice or a string is a pointer, then these two words.
+	LengthOffset   = WordSize
+	CapacityOffset = 2 * WordSize
+)
+
+// A Flaw is why a type has no size.
+type Flaw uint8
+
+const (
+	NoFlaw Flaw = iota
+	// Unsized types are fine behind a pointer.
+	Unsized
+	TooLarge
+	Cyclic
+	// Broken types have a part that has been complained of already.
+	Broken
+)
+
+type layout struct {
+	known   bool
+	flaw    Flaw
+	align   uint8
+	payload uint8
+	size    uint32
+}
+
+// Flaw returns why t has no size, if it has none.
+func (t *Type) Flaw() Flaw { return t.laidOut().flaw }
+
+// Size returns the size of t in bytes: a multiple of its alignment, or 0 if it has a flaw.
+func (t *Type) Size() uint32 { return t.laidOut().size }
+
+// Align returns the alignment of t.
+func (t *Type) Align() uint8 { return t.laidOut().align }
+
+// PayloadOffset returns where a tagged union keeps its member, whichever that is.
+func (t *Type) PayloadOffset() uint32 { return uint32(t.laidOut().payload) }
+
+func (t *Type) laidOut() *layout {
+	t = t.Under()
+	if !t.layout.known {
+		// This is what a type that contains itself finds on the way round.
+		t.layout = layout{known: true, flaw: Cyclic, align: 1}
+		t.layout = t.computeLayout()
+	}
+	return &t.layout
+}
+
+func sized(size uint64, align uint8, flaw Flaw) layout {
+	if size = roundUp(size, align); size > MaxSize {
+		flaw = max(flaw, TooLarge)
+	}
+	if flaw != NoFlaw {
+		size = 0
+	}
+	return layout{known: true, flaw: flaw, size: uint32(size), align: align}
+}
+
+func roundUp(n uint64, align uint8) uint64 { return (n + uint64(align) - 1) &^ (uint64(align) - 1) }
+
+func (t *Type) computeLayout() layout {
+	switch t.Kind {
+	case Void, Done, Nomem:
+		return sized(0, 1, NoFlaw)
+	case I8, U8, Bool:
+		return sized(1, 1, NoFlaw)
+	case I16, U16:
+		return sized(2, 2, NoFlaw)
+	case I32, U32, Int, Uint, F32, Rune:
+		return sized(4, 4, NoFlaw)
+	case I64, U64, F64:
+		return sized(8, 8, NoFlaw)
+	case Size, Uintptr, Pointer, Null:
+		return sized(WordSize, WordSize, NoFlaw)
+	case Str, Slice, Valist:
+		return sized(3*WordSize, WordSize, NoFlaw)
+	case Enum:
+		return *t.Elem.laidOut()
+	case Array:
+		return sized(uint64(t.Len)*uint64(t.Elem.Size()), t.Elem.Align(), t.Elem.Flaw())
+	case Unbounded:
+		return sized(0, t.Elem.Align(), max(Unsized, t.Elem.Flaw()))
+	case Struct, Union, Tuple:
+		return t.layOutFields()
+	case Tagged:
+		return t.layOutTagged()
+	case Invalid:
+		return sized(0, 1, Broken)
+	}
+	return sized(0, 1, Unsized)
+}
+
+func (t *Type) layOutFields() layout {
+	size, align, flaw := uint64(0), uint8(1), NoFlaw
+	for i := range t.Fields {
+		f := &t.Fields[i]
+		at := size
+		if t.Kind == Union {
+			at = 0
+		}
+		if !t.Packed {
+			at, align = roundUp(at, f.Type.Align()), max(align, f.Type.Align())
+		}
+		f.Offset = uint32(at)
+		size, flaw = max(size, at+uint64(f.Type.Size())), max(flaw, f.Type.Flaw())
+	}
+	return sized(size, align, flaw)
+}
+
+func (t *Type) layOutTagged() layout {
+	largest, align, flaw := uint32(0), uint8(TagSize), NoFlaw
+	for _, m := range t.Members {
+		largest, align, flaw = max(largest, m.Size()), max(align, m.Align()), max(flaw, m.Flaw())
+	}
+	l := sized(uint64(align)+uint64(largest), align, flaw)
+	l.payload = align
+	return l
+}
