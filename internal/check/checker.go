@@ -63,13 +63,13 @@ type context struct {
 	f      *syntax.File
 	locals int // how many were in scope on entry
 
-	fn      *Object // whose body this is
+	fn       *Object // whose body this is
 	defining *Object // the type whose definition this is
-	enum    *enum   // whose members are in scope
-	targets []target
-	loops   int
-	defers  int
-	statics int
+	enum     *enum   // whose members are in scope
+	targets  []target
+	loops    int
+	defers   int
+	statics  int
 	// softNever says that the last statement may complete in other instances.
 	softNever bool
 	// unwrapped is the operand of the ? or ! that is being checked.

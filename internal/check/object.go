@@ -65,7 +65,7 @@ type Member struct {
 	Defaults []*Image
 
 	state      state
-	checked    bool        // the function's body, or the global's value
+	checked    bool // the function's body, or the global's value
 	typeParams []syntax.Node
 	instances  map[string]*Object
 	imported   *packageScope

@@ -68,8 +68,8 @@ type ID uint32
 type Variadic uint8
 
 const (
-	NotVariadic Variadic = iota
-	SliceVariadic        // as its last parameter, a slice
+	NotVariadic   Variadic = iota
+	SliceVariadic          // as its last parameter, a slice
 	CVariadic
 )
 

@@ -50,7 +50,9 @@ func (u *Universe) derive(cache **Type, template Type) *Type {
 }
 
 // PointerTo returns *t.
-func (u *Universe) PointerTo(t *Type) *Type { return u.derive(&t.pointer, Type{Kind: Pointer, Elem: t}) }
+func (u *Universe) PointerTo(t *Type) *Type {
+	return u.derive(&t.pointer, Type{Kind: Pointer, Elem: t})
+}
 
 // NullablePointerTo returns nullable *t.
 func (u *Universe) NullablePointerTo(t *Type) *Type {
