@@ -1,0 +1,61 @@
+// Package opt improves the functions of a module, one pass a file.
+//
+// Functions are taken callees first, so that a call is replaced by a body that
+// is already simple. Each goes through the table in pipeline.go once; nothing
+// is iterated to a fixed point, and every search has a limit.
+package opt
+
+import (
+	"io"
+	"time"
+
+	"ww/internal/ir"
+)
+
+// Options are the tools for studying the optimiser. The zero value runs it normally.
+type Options struct {
+	// Verify checks each function as it is built, and after each pass.
+	Verify bool
+	// Disable names passes to leave out.
+	Disable []string
+	// Bisect, if not empty, is a string of binary digits. Only functions whose
+	// name has a hash that ends in those digits are optimised.
+	Bisect string
+
+	// DumpAfter names the passes after which a function is written to Dump.
+	// "build" stands for the function as it was built, and "all" for every pass.
+	DumpAfter []string
+	// DumpFunc, if not empty, is the only symbol to dump.
+	DumpFunc string
+	Dump     io.Writer
+
+	// Time, if not nil, is told how long each run of a pass took.
+	Time func(pass string, elapsed time.Duration)
+}
+
+// A Failure is what Run panics with when a pass panics or breaks a function.
+// Panics in the caller's Build and emit go through unchanged.
+type Failure struct {
+	Pass  string
+	Sym   ir.SymID
+	Cause string
+	Stack []byte
+}
+
+func (f *Failure) Error() string { return "pass " + f.Pass + ": " + f.Cause }
+
+// Run builds, optimises and emits every function that m defines, including
+// those added on the way. The Func is valid only during emit, which may modify it.
+func Run(m *ir.Module, bodies ir.Bodies, opts Options, emit func(*ir.Func)) {
+	o := newOptimizer(m, opts)
+	defer o.explainPanic()
+	var f ir.Func
+	for sym := ir.SymID(0); int(sym) < len(m.Syms); sym++ {
+		if s := &m.Syms[sym]; s.Kind == ir.Function && s.HasBody && s.Linkage.Defined() {
+			bodies.Build(sym, &f)
+			o.begin(&f)
+			o.runAll(pipeline())
+			emit(&f)
+		}
+	}
+}
