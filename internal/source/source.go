@@ -36,7 +36,13 @@ type origin struct{ index, line int }
 // NewFile returns the file with the given contents, at most MaxSize bytes.
 func NewFile(name, path string, data []byte) *File {
 	text := string(bytes.TrimPrefix(data, []byte("\ufeff")))
-	f := &File{Name: name, Path: path, Text: strings.ReplaceAll(text, "\r\n", "\n")}
+	return FromText(name, path, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+// FromText is like NewFile for text that has come from a File, and so must not
+// lose a byte-order mark or a CR again.
+func FromText(name, path, text string) *File {
+	f := &File{Name: name, Path: path, Text: text}
 	f.lineStarts = make([]Offset, 1, strings.Count(f.Text, "\n")+1)
 	for at := 0; ; {
 		n := strings.IndexByte(f.Text[at:], '\n')
@@ -48,24 +54,21 @@ func NewFile(name, path string, data []byte) *File {
 	}
 }
 
-// LineDirective starts a line of an excerpt that gives the number which the
-// next line has in the original file.
-const LineDirective = "//ww:line "
-
 // An Anchor ties the line that starts at Offset to its number in the original.
 type Anchor struct {
 	Offset Offset
 	Line   int
 }
 
-// NewExcerpt returns a file made of pieces of another, whose positions are
+// Anchored returns f as a file made of pieces of another, whose positions are
 // reported as the original's. The anchors are in increasing order.
-func NewExcerpt(name, path string, data []byte, anchors []Anchor) *File {
-	f := NewFile(name, path, data)
-	for _, a := range anchors {
-		f.origins = append(f.origins, origin{f.lineIndex(a.Offset), a.Line})
+func (f *File) Anchored(anchors []Anchor) *File {
+	excerpt := *f
+	excerpt.origins = make([]origin, len(anchors))
+	for i, a := range anchors {
+		excerpt.origins[i] = origin{f.lineIndex(a.Offset), a.Line}
 	}
-	return f
+	return &excerpt
 }
 
 // A Position is a place in a file. Lines and columns count from 1, and

@@ -130,6 +130,9 @@ type ImportDecl struct {
 	Span diag.Span
 }
 
+// IsRenamed reports whether the import binds a name other than its path's last element.
+func (d ImportDecl) IsRenamed() bool { return d.Name != d.Path[strings.LastIndexByte(d.Path, '.')+1:] }
+
 // A File is the tree of one source file. It is immutable, so workers may share it.
 type File struct {
 	Src         *source.File

@@ -1,0 +1,134 @@
+package iface
+
+import "ww/internal/syntax"
+
+// maxInlineNodes is the size of the largest body that is kept for inlining.
+const maxInlineNodes = 80
+
+// A place is a declaration: its file's index, and its index in that file.
+type place struct{ file, decl int32 }
+
+// A selection finds the declarations that an interface needs.
+type selection struct {
+	files   []*syntax.File
+	private map[string]place // those not kept so far
+	kept    [][]bool         // by file and declaration
+	waiting []place
+	nodes   []syntax.Node
+}
+
+// selectDecls says, by file and declaration, which are exported or are named by one that is kept.
+func selectDecls(files []*syntax.File) [][]bool {
+	s := selection{files: files, private: map[string]place{}, kept: make([][]bool, len(files))}
+	for i, f := range files {
+		s.kept[i] = make([]bool, len(f.Decls))
+		for j, decl := range f.Decls {
+			at := place{int32(i), int32(j)}
+			for _, n := range nameable(f, decl) {
+				if f.Has(decl, syntax.IsExported) {
+					s.keep(at)
+				} else {
+					s.private[nameOf(f, n)] = at
+				}
+			}
+		}
+	}
+	for len(s.waiting) > 0 {
+		at := s.waiting[len(s.waiting)-1]
+		s.waiting = s.waiting[:len(s.waiting)-1]
+		s.keepNamedBy(files[at.file], int(at.decl))
+	}
+	return s.kept
+}
+
+func (s *selection) keep(at place) {
+	if !s.kept[at.file][at.decl] {
+		s.kept[at.file][at.decl] = true
+		s.waiting = append(s.waiting, at)
+	}
+}
+
+// keepNamedBy keeps what the written part of a declaration may refer to. A
+// local that hides a private name keeps that too, which does no harm.
+func (s *selection) keepNamedBy(f *syntax.File, decl int) {
+	todo := s.nodes[:0]
+	for _, n := range f.Declared(f.Decls[decl]) {
+		_, typ, value := f.Binding(n)
+		if todo = append(todo, typ); keepsValue(f, f.Decls[decl], n) {
+			todo = append(todo, value)
+		}
+	}
+	for len(todo) > 0 {
+		n := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+		switch f.Kind(n) {
+		case syntax.Name:
+			if at, ok := s.private[f.Text(n)]; ok {
+				s.keep(at)
+			}
+		case syntax.Selector:
+			todo = append(todo, f.Operand(n))
+		case syntax.Binding, syntax.Field, syntax.FieldInit, syntax.Param:
+			_, typ, value := f.Binding(n)
+			todo = append(todo, typ, value)
+		default:
+			for child := range f.Children(n) {
+				todo = append(todo, child)
+			}
+		}
+	}
+	s.nodes = todo
+}
+
+// nameable returns the parts of a declaration that others can refer to.
+func nameable(f *syntax.File, decl syntax.Node) []syntax.Node {
+	for _, attribute := range f.List(decl) {
+		switch f.Text(f.Operand(attribute)) {
+		case "@test", "@init", "@fini":
+			return nil
+		}
+	}
+	return f.Declared(decl)
+}
+
+func nameOf(f *syntax.File, declared syntax.Node) string {
+	name, _ := f.DeclaredName(declared)
+	return f.Text(name)
+}
+
+func isGeneric(f *syntax.File, declared syntax.Node) bool {
+	_, typeParams := f.DeclaredName(declared)
+	return len(typeParams) > 0
+}
+
+// keepsValue reports whether importers need the body or value of a part of the declaration.
+func keepsValue(f *syntax.File, decl, declared syntax.Node) bool {
+	_, typ, value := f.Binding(declared)
+	switch {
+	case value == syntax.None:
+		return false
+	case f.Kind(declared) == syntax.FuncDecl:
+		return isGeneric(f, declared) || mayInline(f, typ, value)
+	case f.Op(f.Operand(decl)) == syntax.Def || typ == syntax.None:
+		return true
+	}
+	return infersLength(f, typ) && (f.Kind(value) != syntax.ArrayLit || f.IsRepeating(value))
+}
+
+func infersLength(f *syntax.File, typ syntax.Node) bool {
+	return f.Kind(typ) == syntax.ArrayType && f.Op(typ) == syntax.Underscore
+}
+
+// mayInline reports whether a body is small, and owns no variable that a copy would duplicate.
+func mayInline(f *syntax.File, signature, body syntax.Node) bool {
+	// The body's nodes are those after the signature's.
+	if body-signature > maxInlineNodes || f.Has(signature, syntax.Spreads) {
+		return false
+	}
+	for n := signature + 1; n <= body; n++ {
+		if f.Kind(n) == syntax.Bindings && f.Has(n, syntax.IsStatic) {
+			return false
+		}
+	}
+	return true
+}
