@@ -1,0 +1,117 @@
+package link
+
+// This file holds all that the linker knows of x86-64, from the System V ABI.
+
+import (
+	"debug/elf"
+	"encoding/binary"
+
+	"ww/internal/obj"
+	"ww/internal/obj/elf64"
+)
+
+const (
+	machine   = elf.EM_X86_64
+	imageBase = 0x400000
+	pageSize  = obj.MaxAlign
+	// addressLimit keeps every address within reach of a signed 32-bit field.
+	addressLimit = 1<<31 - 1
+	slotSize     = 8
+	// trap fills the gaps between functions: int3.
+	trap = 0xcc
+)
+
+// A relaxation rewrites an instruction that loads from the global offset table
+// into one of the same length that has the value in itself.
+type relaxation uint8
+
+const (
+	noRelaxation    relaxation = iota
+	loadToAddress              // mov S@GOTPCREL(%rip), R becomes lea S(%rip), R
+	directCall                 // call *S@GOTPCREL(%rip) becomes addr32 call S
+	directJump                 // jmp *S@GOTPCREL(%rip) becomes nop; jmp S
+	loadToImmediate            // mov S@GOTTPOFF(%rip), R becomes mov $T, R
+)
+
+// relaxationOf returns how the instruction that ends with r's field can do without a slot.
+func relaxationOf(code []byte, r *obj.Reloc) relaxation {
+	if r.Addend != -4 || r.Offset < 2 {
+		return noRelaxation
+	}
+	opcode, modRM := code[r.Offset-2], code[r.Offset-1]
+	isLoad := opcode == 0x8b && modRM&0xc7 == 0x05
+	switch {
+	case isLoad && (r.Kind == obj.GOT32Relax || r.Kind == obj.GOT32RelaxREX):
+		return loadToAddress
+	case r.Kind == obj.GOT32Relax && opcode == 0xff && modRM == 0x15:
+		return directCall
+	case r.Kind == obj.GOT32Relax && opcode == 0xff && modRM == 0x25:
+		return directJump
+	case isLoad && r.Kind == obj.ThreadGOT32 && r.Offset >= 3 && code[r.Offset-3]&^4 == 0x48:
+		return loadToImmediate
+	}
+	return noRelaxation
+}
+
+// rewrite changes the bytes of an instruction that come before its field.
+func (x relaxation) rewrite(code []byte, field uint32) {
+	switch x {
+	case loadToAddress:
+		code[field-2] = 0x8d
+	case directCall:
+		code[field-2], code[field-1] = 0x67, 0xe8
+	case directJump:
+		code[field-2], code[field-1] = 0x90, 0xe9
+	case loadToImmediate:
+		// The register moves from ModRM's reg to its r/m, and from REX.R to REX.B.
+		code[field-3], code[field-2], code[field-1] = 0x48|code[field-3]>>2&1, 0xc7, 0xc0|code[field-1]>>3&7
+	}
+}
+
+func needsSlot(code []byte, r *obj.Reloc) bool {
+	switch r.Kind {
+	case obj.GOT32, obj.GOT32Relax, obj.GOT32RelaxREX, obj.ThreadGOT32:
+		return relaxationOf(code, r) == noRelaxation
+	}
+	return false
+}
+
+// value returns a symbol's address, or for a thread-local one its offset from
+// the thread pointer, which points just past the thread's block.
+func (l *linker) value(s *symbol) int64 {
+	if l.isThreadLocal(s) {
+		return int64(l.address(s) - l.tls.Vaddr - elf64.AlignUp(l.tls.Memsz, l.tls.Align))
+	}
+	return int64(l.address(s))
+}
+
+// relocate fills r's field in out, the copy of p, and reports whether the value fits.
+func (l *linker) relocate(out []byte, p *piece, r *obj.Reloc) bool {
+	s := l.target(p, r)
+	v, place := l.value(s)+r.Addend, int64(p.addr)+int64(r.Offset)
+	switch r.Kind {
+	case obj.PC32, obj.PC64, obj.Call32:
+		v -= place
+	case obj.GOT32, obj.GOT32Relax, obj.GOT32RelaxREX, obj.ThreadGOT32:
+		x := relaxationOf(p.Bytes, r)
+		x.rewrite(out, r.Offset)
+		switch x {
+		case noRelaxation:
+			v = int64(l.ownPiece(gotPiece).addr) + int64(s.slot-1)*slotSize + r.Addend - place
+		case loadToImmediate:
+			v = l.value(s)
+		default:
+			v -= place
+		}
+	}
+
+	if r.Kind.Size() == 8 {
+		binary.LittleEndian.PutUint64(out[r.Offset:], uint64(v))
+		return true
+	}
+	binary.LittleEndian.PutUint32(out[r.Offset:], uint32(v))
+	if r.Kind == obj.Abs32 {
+		return v == int64(uint32(v))
+	}
+	return v == int64(int32(v))
+}

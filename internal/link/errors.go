@@ -1,0 +1,172 @@
+package link
+
+import (
+	"fmt"
+	"strings"
+
+	"ww/internal/diag"
+	"ww/internal/ir"
+	"ww/internal/obj"
+	"ww/internal/source"
+)
+
+// A site is a line of an object's source, or the whole object if pos is ir.NoPos.
+type site struct {
+	in  *input
+	pos ir.Pos
+}
+
+func (s *symbol) site() site { return site{s.in, s.Pos} }
+
+// String returns the best name for the site that needs no source text.
+func (s site) String() string {
+	if s.pos == ir.NoPos {
+		return s.in.Name
+	}
+	p := s.in.Positions[s.pos]
+	return fmt.Sprintf("%s:%d", s.in.Files[p.File], p.Line)
+}
+
+type sourceKey struct {
+	in   *input
+	file ir.FileID
+}
+
+// span returns the text of the site's line, or a span without a file.
+func (l *linker) span(s site) diag.Span {
+	if s.pos == ir.NoPos || l.opts.Source == nil {
+		return diag.Span{}
+	}
+	p := s.in.Positions[s.pos]
+	key := sourceKey{s.in, p.File}
+	file, ok := l.files[key]
+	if !ok {
+		file = l.opts.Source(s.in.Object, s.in.Files[p.File])
+		l.files[key] = file
+	}
+	if file == nil {
+		return diag.Span{}
+	}
+	start, number := 0, uint32(1)
+	for line := range strings.Lines(file.Text) {
+		if number == p.Line {
+			start += len(line) - len(strings.TrimLeft(line, " \t"))
+			end := start + len(strings.TrimSpace(line))
+			return diag.Span{File: file, Start: source.Offset(start), End: source.Offset(end)}
+		}
+		start, number = start+len(line), number+1
+	}
+	return diag.Span{}
+}
+
+// report adds a diagnostic at a site. If its text cannot be shown, a note says
+// what happened there.
+func (l *linker) report(at site, happened, message string) *diag.Diagnostic {
+	d := l.diags.Add(diag.Link, l.span(at), message)
+	if d.File == nil {
+		l.note(d, at, happened)
+	}
+	return d
+}
+
+func (l *linker) note(d *diag.Diagnostic, at site, happened string) {
+	if span := l.span(at); span.File != nil {
+		d.Note(span, happened+" here")
+	} else {
+		d.Note(span, happened+" in "+at.String())
+	}
+}
+
+// full reports whether more diagnostics would never be shown. One over the
+// limit is kept, so that the reader can be told that there are more.
+func (l *linker) full() bool { return len(l.diags) > diag.Limit }
+
+// owner returns the first named symbol that lies in a piece, or nil.
+func (l *linker) owner(p *piece) *symbol {
+	for i := range p.in.Syms {
+		s := &l.syms[p.in.firstSym+symID(i)]
+		if s.Binding.Defined() && &l.pieces[s.home()] == p && !isAnonymous(s.Symbol) {
+			return s
+		}
+	}
+	return nil
+}
+
+// use returns where a relocation came from: its line of code, or else the
+// declaration of the datum that holds it.
+func (l *linker) use(p *piece, r *obj.Reloc) site {
+	if pos := p.PosAt(r.Offset); pos != ir.NoPos {
+		return site{p.in, pos}
+	}
+	if s := l.owner(p); s != nil {
+		return s.site()
+	}
+	return site{in: p.in}
+}
+
+func (l *linker) noEntry() {
+	l.diags.Add(diag.Link, diag.Span{}, "undefined symbol '"+Entry+"', where a program starts")
+}
+
+func (l *linker) duplicate(s, first *symbol) {
+	if !l.full() {
+		d := l.report(s.site(), "defined", "duplicate symbol '"+s.Name+"'")
+		l.note(d, first.site(), "also defined")
+	}
+}
+
+// undefined reports each missing symbol once, at its first use.
+func (l *linker) undefined() {
+	reported := map[*symbol]bool{}
+	for i := range l.pieces {
+		p := &l.pieces[i]
+		for j := 0; p.live && j < len(p.Relocs) && !l.full(); j++ {
+			r := &p.Relocs[j]
+			s := l.target(p, r)
+			if !l.isMissing(p, r) || reported[s] {
+				continue
+			}
+			reported[s] = true
+			d := l.report(l.use(p, r), "used", "undefined symbol '"+s.Name+"'")
+			if declared := l.mention(p, r).site(); declared.pos != ir.NoPos {
+				l.note(d, declared, "declared")
+			}
+		}
+	}
+}
+
+func (l *linker) threadMismatch(p *piece, r *obj.Reloc) {
+	if l.full() {
+		return
+	}
+	s := l.target(p, r)
+	message := "symbol '" + s.Name + "' is thread-local, but is used as an ordinary one"
+	if r.Kind.ThreadLocal() {
+		message = "symbol '" + s.Name + "' is not thread-local, but is used as if it were"
+	}
+	l.note(l.report(l.use(p, r), "used", message), s.site(), "defined")
+}
+
+func (l *linker) outOfRange(p *piece, r *obj.Reloc) {
+	if !l.full() {
+		l.report(l.use(p, r), "used", fmt.Sprintf(
+			"the address '%s%+d' does not fit in its 32-bit field (%v)", l.target(p, r).Name, r.Addend, r.Kind))
+	}
+}
+
+// tooLarge blames the largest live piece for a program that does not fit.
+func (l *linker) tooLarge() {
+	largest := &l.pieces[l.syms[l.entry].home()]
+	for i := range l.pieces {
+		if p := &l.pieces[i]; p.live && p.Size() > largest.Size() {
+			largest = p
+		}
+	}
+	at, name := site{in: largest.in}, "its largest part"
+	if s := l.owner(largest); s != nil {
+		at, name = s.site(), "'"+s.Name+"'"
+	}
+	d := l.report(at, "defined", fmt.Sprintf(
+		"the program's code and data do not fit in 2 GiB: %s takes %d bytes", name, largest.Size()))
+	d.Fix = "allocate large arrays at run time, with alloc"
+}

@@ -1,0 +1,91 @@
+package link
+
+import "ww/internal/obj"
+
+// resolve points every symbol that is not local at the one that stands for its name.
+func (l *linker) resolve() {
+	// A name's first mention remembers the best definition so far, and the other
+	// mentions point at the first, so that each symbol costs one look-up.
+	first := make(map[string]symID, len(l.syms)/2)
+	for i := range l.syms {
+		s := &l.syms[i]
+		if s.Binding == obj.Local {
+			continue
+		}
+		head, seen := first[s.Name]
+		if !seen {
+			first[s.Name] = symID(i)
+			continue
+		}
+		s.def = head
+		switch best := &l.syms[l.syms[head].def]; {
+		case s.Binding == obj.Global && best.Binding == obj.Global:
+			l.duplicate(s, best)
+		case s.Binding == obj.Global, s.Binding == obj.Weak && !best.Binding.Defined():
+			l.syms[head].def = symID(i)
+		}
+	}
+	for i := range l.syms {
+		if s := &l.syms[i]; s.def < symID(i) {
+			s.def = l.syms[s.def].def
+		}
+	}
+
+	entry, seen := first[Entry]
+	if l.entry = l.syms[entry].def; !seen || !l.syms[l.entry].Binding.Defined() {
+		l.noEntry()
+	}
+}
+
+// mark finds the live pieces, checks their relocations, and gives slots in the
+// global offset table to the symbols that need one.
+func (l *linker) mark() {
+	var work []pieceID
+	reach := func(id pieceID) {
+		if !l.pieces[id].live {
+			l.pieces[id].live = true
+			work = append(work, id)
+		}
+	}
+	reach(l.syms[l.entry].home())
+	for i := range l.pieces {
+		if p := &l.pieces[i]; p.in != l.own && (p.Kind == obj.InitArray || p.Kind == obj.FiniArray) {
+			reach(pieceID(i))
+		}
+	}
+
+	missing := false
+	for len(work) > 0 {
+		p := &l.pieces[work[len(work)-1]]
+		work = work[:len(work)-1]
+		for i := range p.Relocs {
+			r := &p.Relocs[i]
+			s := l.target(p, r)
+			if s.Binding.Defined() {
+				reach(s.home())
+				if l.pieces[s.home()].Kind.ThreadLocal() != r.Kind.ThreadLocal() {
+					l.threadMismatch(p, r)
+				}
+			}
+			missing = missing || l.isMissing(p, r)
+			if s.slot == 0 && needsSlot(p.Bytes, r) {
+				l.got = append(l.got, s.def)
+				s.slot = uint32(len(l.got))
+			}
+		}
+	}
+	if missing {
+		l.undefined()
+	}
+	if len(l.got) > 0 {
+		table := l.ownPiece(gotPiece)
+		table.live, table.Zeros = true, uint64(len(l.got))*slotSize
+		l.own.Syms[gotPiece].Size = table.Zeros
+	}
+}
+
+// isMissing reports whether a relocation needs a definition and has none. No
+// offset from the thread pointer can stand for an absent optional symbol.
+func (l *linker) isMissing(p *piece, r *obj.Reloc) bool {
+	return !l.target(p, r).Binding.Defined() && (l.mention(p, r).Binding != obj.Optional || r.Kind.ThreadLocal())
+}

@@ -1,0 +1,133 @@
+package link
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"strings"
+
+	"ww/internal/obj"
+	"ww/internal/obj/elf64"
+)
+
+// write makes the file: headers, the loaded sections, the symbol table, one
+// table of strings for symbols and sections alike, and the section headers.
+func (l *linker) write() {
+	var names elf64.Strings
+	headers, indexes := l.sectionHeaders(&names)
+	symtabName, strtabName := names.Add(".symtab"), names.Add(".strtab")
+	symtab, locals := l.symbolTable(&names, &indexes)
+
+	symtabAt := elf64.AlignUp(l.fileSize, 8)
+	namesAt := symtabAt + uint64(len(symtab))
+	headersAt := elf64.AlignUp(namesAt+uint64(len(names)), 8)
+	strtabIndex := len(headers) + 1
+	headers = append(headers, elf.Section64{
+		Name: symtabName, Type: uint32(elf.SHT_SYMTAB), Off: symtabAt, Size: uint64(len(symtab)),
+		Link: uint32(strtabIndex), Info: locals, Addralign: 8, Entsize: elf64.SymSize,
+	}, elf.Section64{
+		Name: strtabName, Type: uint32(elf.SHT_STRTAB), Off: namesAt, Size: uint64(len(names)), Addralign: 1,
+	})
+
+	l.out = make([]byte, headersAt+uint64(len(headers))*elf64.SectionSize)
+	elf64.PutHeader(l.out, elf.Header64{
+		Type: uint16(elf.ET_EXEC), Machine: uint16(machine), Entry: l.address(&l.syms[l.entry]),
+		Phoff: elf64.HeaderSize, Phnum: uint16(len(l.progs)),
+		Shoff: headersAt, Shnum: uint16(len(headers)), Shstrndx: uint16(strtabIndex),
+	})
+	for i, p := range l.progs {
+		elf64.PutProg(l.out[elf64.HeaderSize+i*elf64.ProgSize:], p)
+	}
+	for _, k := range l.order {
+		if k.HasBytes() {
+			l.writeSection(k)
+		}
+	}
+	l.writeSlots()
+	copy(l.out[symtabAt:], symtab)
+	copy(l.out[namesAt:], names)
+	for i, h := range headers {
+		elf64.PutSection(l.out[headersAt+uint64(i)*elf64.SectionSize:], h)
+	}
+}
+
+// contents returns the part of the file that holds a live piece.
+func (l *linker) contents(p *piece) []byte {
+	s := &l.sections[p.Kind]
+	return l.out[s.offset+p.addr-s.addr:][:p.Size()]
+}
+
+func (l *linker) writeSection(k obj.Kind) {
+	s := &l.sections[k]
+	end := s.addr
+	for _, id := range s.pieces {
+		p := &l.pieces[id]
+		for ; k == obj.Text && end < p.addr; end++ {
+			l.out[s.offset+end-s.addr] = trap
+		}
+		end = p.addr + p.Size()
+		out := l.contents(p)
+		copy(out, p.Bytes)
+		for i := range p.Relocs {
+			if r := &p.Relocs[i]; !l.relocate(out, p, r) {
+				l.outOfRange(p, r)
+			}
+		}
+	}
+}
+
+func (l *linker) writeSlots() {
+	for i, id := range l.got {
+		binary.LittleEndian.PutUint64(l.contents(l.ownPiece(gotPiece))[i*slotSize:], uint64(l.value(&l.syms[id])))
+	}
+}
+
+// sectionHeaders describes the sections that have pieces, and returns each one's index.
+func (l *linker) sectionHeaders(names *elf64.Strings) (headers []elf.Section64, indexes [obj.NumKinds]uint16) {
+	headers = make([]elf.Section64, 1)
+	for _, k := range l.order {
+		s, desc := &l.sections[k], k.Section()
+		if len(s.pieces) == 0 {
+			continue
+		}
+		indexes[k] = uint16(len(headers))
+		headers = append(headers, elf.Section64{
+			Name: names.Add(desc.Name), Type: uint32(desc.Type), Flags: uint64(desc.Flags),
+			Addr: s.addr, Off: s.offset, Size: s.size, Addralign: s.align,
+		})
+	}
+	return headers, indexes
+}
+
+// symbolTable lists the named symbols of the live pieces. The local ones come
+// first, as ELF requires, and locals is where they end.
+func (l *linker) symbolTable(names *elf64.Strings, indexes *[obj.NumKinds]uint16) (table []byte, locals uint32) {
+	table = make([]byte, elf64.SymSize, (len(l.pieces)+1)*elf64.SymSize)
+	for _, local := range [...]bool{true, false} {
+		locals = uint32(len(table) / elf64.SymSize)
+		for i := range l.syms {
+			s := &l.syms[i]
+			if (s.Binding == obj.Local) != local || s.def != symID(i) || !l.isListed(s) {
+				continue
+			}
+			kind, value := l.pieces[s.home()].Kind, l.address(s)
+			if kind.ThreadLocal() {
+				value -= l.tls.Vaddr
+			}
+			table = elf64.AppendSym(table, elf.Sym64{
+				Name: names.Add(s.Name), Info: elf.ST_INFO(s.Binding.SymBind(), kind.SymType()),
+				Shndx: indexes[kind], Value: value, Size: s.Size,
+			})
+		}
+	}
+	return table, locals
+}
+
+// isListed reports whether a symbol is in the output and of use to a debugger.
+func (l *linker) isListed(s *symbol) bool {
+	return s.Binding.Defined() && l.pieces[s.home()].live && !isAnonymous(s.Symbol)
+}
+
+// isAnonymous reports whether a symbol is a literal or an assembler's private label.
+func isAnonymous(s *obj.Symbol) bool {
+	return s.Binding == obj.Local && (s.Name == "" || strings.HasPrefix(s.Name, ".L"))
+}

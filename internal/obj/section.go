@@ -1,0 +1,56 @@
+package obj
+
+import "debug/elf"
+
+// A Section is how ELF describes memory of some kind.
+type Section struct {
+	Name  string
+	Type  elf.SectionType
+	Flags elf.SectionFlag
+}
+
+// Section returns the section of an executable that holds pieces of this kind.
+func (k Kind) Section() Section {
+	const writable = elf.SHF_ALLOC | elf.SHF_WRITE
+	switch k {
+	case Text:
+		return Section{".text", elf.SHT_PROGBITS, elf.SHF_ALLOC | elf.SHF_EXECINSTR}
+	case ReadOnly:
+		return Section{".rodata", elf.SHT_PROGBITS, elf.SHF_ALLOC}
+	case Data:
+		return Section{".data", elf.SHT_PROGBITS, writable}
+	case Zero:
+		return Section{".bss", elf.SHT_NOBITS, writable}
+	case ThreadData:
+		return Section{".tdata", elf.SHT_PROGBITS, writable | elf.SHF_TLS}
+	case ThreadZero:
+		return Section{".tbss", elf.SHT_NOBITS, writable | elf.SHF_TLS}
+	case InitArray:
+		return Section{".init_array", elf.SHT_INIT_ARRAY, writable}
+	case FiniArray:
+		return Section{".fini_array", elf.SHT_FINI_ARRAY, writable}
+	}
+	panic("obj: no such kind of piece")
+}
+
+// SymType returns the ELF type of a symbol in a piece of this kind.
+func (k Kind) SymType() elf.SymType {
+	switch {
+	case k == Text:
+		return elf.STT_FUNC
+	case k.ThreadLocal():
+		return elf.STT_TLS
+	}
+	return elf.STT_OBJECT
+}
+
+// SymBind returns the ELF binding of a symbol with this one.
+func (b Binding) SymBind() elf.SymBind {
+	switch b {
+	case Local:
+		return elf.STB_LOCAL
+	case Weak, Optional:
+		return elf.STB_WEAK
+	}
+	return elf.STB_GLOBAL
+}
