@@ -109,6 +109,16 @@ func stringImage(s string) *Image {
 	return sliceImage(&Image{Pointers: []Pointer{{Text: s}}}, uint64(len(s)), uint64(len(s)))
 }
 
+// StringsImage returns the image of an array of strings.
+func StringsImage(texts []string) *Image {
+	const each = types.CapacityOffset + types.WordSize
+	m := new(Image)
+	for i, text := range texts {
+		m.put(uint32(i)*each, stringImage(text))
+	}
+	return m
+}
+
 // held returns the direct member that the image of a tagged union holds.
 func (m *Image) held(union *types.Type) (*types.Type, *Image) {
 	members := union.Under().Members

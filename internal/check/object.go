@@ -23,6 +23,8 @@ type Object struct {
 	Kind ObjectKind
 	// Addressed says that a pointer into the variable may exist.
 	Addressed bool
+	// Assigned says that the variable, or a part of it, is changed by name.
+	Assigned bool
 	// InLoop says that the local's declaration may run more than once in a call.
 	InLoop bool
 

@@ -47,6 +47,7 @@ func (c *checker) writable(n syntax.Node, verb string) bool {
 		c.errorf(n, "cannot %s %s: '%s' is declared with const", verb, c.quoted(n), o.Name).
 			Note(o.Span(), "declared here").Fix = "declare it with 'let'"
 	case o != nil && o.isVariable():
+		o.Assigned = true
 		return true
 	case c.IsConstant(whole):
 		c.errorf(n, "cannot %s %s: it is a constant", verb, c.quoted(n))

@@ -1,0 +1,151 @@
+// Package compile takes one package from its trees to an object.
+package compile
+
+import (
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"ww/internal/amd64/abi"
+	"ww/internal/check"
+	"ww/internal/diag"
+	"ww/internal/ir"
+	"ww/internal/lower"
+	"ww/internal/obj"
+	"ww/internal/opt"
+	"ww/internal/source"
+)
+
+// Options say how to compile a package.
+type Options struct {
+	// Program requires a main function, and adds the code that calls it.
+	Program  bool
+	Optimize bool
+	// Verify checks the IR of each function, and the allocation of its registers.
+	Verify bool
+	Passes opt.Options
+	// Listing, if not nil, gets the package as assembly text.
+	Listing io.Writer
+	// FindPackage, if not nil, gives the import path of a package with the name, or "".
+	FindPackage func(name string) string
+}
+
+// A Bug is a fault in the compiler itself.
+type Bug struct {
+	Stage string
+	// Function and Position are empty if the fault was in no function.
+	Function, Position string
+	Cause              string
+	Stack              []byte
+}
+
+func (b *Bug) Error() string {
+	where := b.Stage
+	if b.Function != "" {
+		where += ", compiling " + b.Function
+	}
+	if b.Position != "" {
+		where += " at " + b.Position
+	}
+	return "internal error in " + where + ": " + b.Cause
+}
+
+// A compilation knows how far it has got, for the sake of a Bug.
+type compilation struct {
+	Options
+	stage   string
+	lowerer *lower.Lowerer
+	current *ir.Func
+}
+
+// Check returns the mistakes in a package. An error is a *Bug.
+func Check(pkg *check.Package, opts Options) (diags diag.List, err error) {
+	c := compilation{Options: opts}
+	defer c.catch(&err)
+	return c.check(pkg).Diagnostics, nil
+}
+
+// Package compiles a package and assembles its assembly files. It returns an
+// object, or the mistakes that it found, or a *Bug.
+func Package(pkg *check.Package, assembly []*source.File, opts Options) (object *obj.Object, diags diag.List, err error) {
+	c := compilation{Options: opts}
+	defer c.catch(&err)
+	info := c.check(pkg)
+	if len(info.Diagnostics) > 0 {
+		return nil, info.Diagnostics, nil
+	}
+	c.generate(info)
+	c.stage, c.current = "assemble", nil
+	if len(info.Diagnostics) > 0 {
+		return nil, info.Diagnostics, nil
+	}
+	object = new(obj.Object)
+	object.Name = pkg.Path
+	return object, nil, nil
+}
+
+func (c *compilation) check(pkg *check.Package) *check.Info {
+	c.stage = "check"
+	return check.Check(pkg, check.Config{Program: c.Program, FindPackage: c.FindPackage})
+}
+
+func (c *compilation) generate(info *check.Info) {
+	mode := ir.Literal
+	if c.Optimize {
+		mode = ir.Simplifying
+	}
+	c.stage = "lower"
+	c.lowerer = lower.New(info, abi.SystemV{}, mode)
+	m := c.lowerer.Module
+	if c.Optimize {
+		c.Passes.Verify = c.Passes.Verify || c.Verify
+		opt.Run(m, c, c.Passes, c.emit)
+		return
+	}
+	var f ir.Func
+	for sym := ir.SymID(0); int(sym) < len(m.Syms); sym++ {
+		if !m.Syms[sym].HasBody {
+			continue
+		}
+		if c.Build(sym, &f); c.Verify {
+			if err := ir.Verify(&f); err != nil {
+				panic(err)
+			}
+		}
+		c.emit(&f)
+	}
+}
+
+// Build implements ir.Bodies.
+func (c *compilation) Build(sym ir.SymID, f *ir.Func) {
+	c.stage, c.current, f.Sym = "lower", f, sym
+	c.lowerer.Build(sym, f)
+}
+
+func (c *compilation) emit(f *ir.Func) {
+	c.stage, c.current = "codegen", f
+}
+
+// catch turns a panic into a Bug.
+func (c *compilation) catch(err *error) {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	bug := &Bug{Stage: c.stage, Cause: fmt.Sprint(cause), Stack: debug.Stack()}
+	if failure, ok := cause.(*opt.Failure); ok {
+		bug.Stage, bug.Cause, bug.Stack = "pass "+failure.Pass, failure.Cause, failure.Stack
+		c.blame(bug, failure.Sym)
+	} else if c.current != nil {
+		c.blame(bug, c.current.Sym)
+	}
+	*err = bug
+}
+
+func (c *compilation) blame(bug *Bug, sym ir.SymID) {
+	m := c.lowerer.Module
+	if bug.Function = m.Syms[sym].Name; m.Syms[sym].Pos != ir.NoPos {
+		p := m.Positions[m.Syms[sym].Pos]
+		bug.Position = fmt.Sprintf("%s:%d", m.Files[p.File], p.Line)
+	}
+}

@@ -1,0 +1,275 @@
+package lower
+
+import (
+	"slices"
+
+	"ww/internal/ir"
+	"ww/internal/syntax"
+	"ww/internal/types"
+)
+
+// A join is what the arms of a nest of blocks, choices and loops do with their
+// values: return them, put them in dest, or with neither, drop them.
+type join struct {
+	dest    value
+	returns bool
+	// busy says that an arm is being built in dest. Another that starts within
+	// it may yet be abandoned, so it must not write there until it is whole.
+	busy bool
+}
+
+// A target is a construct that control may jump out of.
+type target struct {
+	node       syntax.Node
+	join       *join
+	cleanups   int // how many were pending on entry
+	exit, next label
+}
+
+func (l *Lowerer) pushTarget(n syntax.Node, j *join) int {
+	l.targets = append(l.targets, target{node: n, join: j, cleanups: len(l.pending)})
+	return len(l.targets) - 1
+}
+
+// popTarget goes on where jumps out of the innermost target land.
+func (l *Lowerer) popTarget() {
+	last := len(l.targets) - 1
+	l.arrive(l.targets[last].exit)
+	l.targets = l.targets[:last]
+}
+
+func (l *Lowerer) statement(n syntax.Node) { l.arm(n, nil) }
+
+// arm lowers an expression that gives its value to j, or to nothing if j is nil.
+func (l *Lowerer) arm(n syntax.Node, j *join) {
+	if !l.live {
+		return
+	}
+	switch kind := l.f.Kind(n); {
+	case kind == syntax.Block:
+		l.block(n, j)
+	case kind == syntax.Labeled:
+		_, inner := l.f.Operands(n)
+		l.arm(inner, j)
+	case kind == syntax.IfExpr:
+		l.ifExpr(n, j)
+	case kind == syntax.ForLoop:
+		l.loop(n, j)
+	case kind == syntax.SwitchExpr:
+		l.switchExpr(n, j)
+	case kind == syntax.MatchExpr:
+		l.matchExpr(n, j)
+	case l.f.HasArms(n):
+		l.arm(l.f.Operand(n), j)
+	default:
+		l.leaf(n, j)
+	}
+}
+
+func (l *Lowerer) leaf(n syntax.Node, j *join) {
+	l.at(n)
+	switch {
+	case j == nil || l.body.TypeOf(n).Is(types.Never):
+		l.evaluate(n)
+	case j.busy || j.dest.typ == nil:
+		l.deliver(l.operand(n), j)
+	default:
+		j.busy = true
+		l.into(n, j.dest)
+		if j.busy = false; j.returns {
+			l.leave(j.dest)
+		}
+	}
+}
+
+func (l *Lowerer) deliver(v value, j *join) {
+	if j.returns {
+		l.returnValue(v)
+	} else {
+		l.put(j.dest, v)
+	}
+}
+
+// voidArm gives the join the value of an arm that has none.
+func (l *Lowerer) voidArm(j *join) {
+	if j != nil && l.live {
+		l.deliver(value{typ: l.void}, j)
+	}
+}
+
+// optionalArm lowers an arm that may have been left out.
+func (l *Lowerer) optionalArm(n syntax.Node, j *join) {
+	if n == syntax.None {
+		l.voidArm(j)
+	} else {
+		l.arm(n, j)
+	}
+}
+
+func (l *Lowerer) block(n syntax.Node, j *join) {
+	depth := l.targets[l.pushTarget(n, j)].cleanups
+	final := syntax.None
+	for _, s := range l.f.List(n) {
+		switch kind := l.f.Kind(s); {
+		case !l.live:
+		case kind == syntax.Bindings:
+			l.at(s)
+			l.bindings(s)
+		case kind == syntax.DeferStmt:
+			l.addCleanup(s)
+		case kind == syntax.Jump && l.f.Op(s) == syntax.Yield && l.body.Target(s) == n:
+			_, final = l.f.Operands(s)
+			l.endBlock(n, final, j, depth)
+			return
+		default:
+			l.statement(s)
+		}
+	}
+	l.endBlock(n, final, j, depth)
+}
+
+func (l *Lowerer) endBlock(n, final syntax.Node, j *join, depth int) {
+	if final == syntax.None && j != nil && j.returns {
+		l.atOffset(l.f.End(n) - 1)
+	}
+	l.optionalArm(final, j)
+	l.runCleanups(depth)
+	l.popTarget()
+}
+
+func (l *Lowerer) jumpExpr(n syntax.Node) {
+	_, operand := l.f.Operands(n)
+	if l.f.Op(n) == syntax.Return {
+		l.optionalArm(operand, &l.returning)
+		return
+	}
+	node, i := l.body.Target(n), len(l.targets)-1
+	for l.targets[i].node != node {
+		i--
+	}
+	if l.f.Op(n) == syntax.Continue {
+		l.unwind(&l.targets[i].next, l.targets[i].cleanups)
+		return
+	}
+	l.optionalArm(operand, l.targets[i].join)
+	l.unwind(&l.targets[i].exit, l.targets[i].cleanups)
+}
+
+func (l *Lowerer) ifExpr(n syntax.Node, j *join) {
+	var end label
+	for ; l.f.Kind(n) == syntax.IfExpr && l.live; _, _, n = l.f.If(n) {
+		cond, then, _ := l.f.If(n)
+		if bits, known := l.body.Scalar(cond); known {
+			if bits != 0 {
+				l.arm(then, j)
+				l.arrive(end)
+				return
+			}
+			continue
+		}
+		l.at(cond)
+		yes, no := l.b.NewBlock(), l.b.NewBlock()
+		if l.f.Kind(cond) == syntax.Binding {
+			_, _, subject := l.f.Binding(cond)
+			v := l.matched(subject)
+			l.test(v.union, l.body.TypeOf(cond), yes, no)
+			l.start(yes)
+			l.bindCase(cond, v)
+		} else {
+			l.condition(cond, yes, no)
+			l.start(yes)
+		}
+		l.arm(then, j)
+		if _, _, otherwise := l.f.If(n); otherwise == syntax.None && j == nil && !end.used() {
+			l.enter(no)
+			return
+		}
+		l.goTo(&end)
+		l.start(no)
+	}
+	l.optionalArm(n, j)
+	l.arrive(end)
+}
+
+func (l *Lowerer) loop(n syntax.Node, j *join) {
+	loop, ended := l.f.For(n), l.b.NewBlock()
+	l.at(n)
+	var header ir.BlockID
+	step := func() {}
+	switch loop.Form {
+	case syntax.Conditional:
+		if loop.Bindings != syntax.None {
+			l.bindings(loop.Bindings)
+		}
+		header = l.startLoop()
+		l.loops++
+		body := l.b.NewBlock()
+		l.condition(loop.Cond, body, ended)
+		l.start(body)
+	case syntax.Iterator:
+		header = l.startLoop()
+		l.loops++
+		l.nextItem(l.f.List(loop.Bindings)[0], ended)
+	default:
+		header, step = l.nextElement(loop, ended)
+	}
+	i := l.pushTarget(n, j)
+	l.statement(loop.Body)
+	l.arrive(l.targets[i].next)
+	// The step and the else are outside the loop, as far as break is concerned.
+	exit := l.targets[i].exit
+	l.targets = slices.Delete(l.targets, i, i+1)
+	if loop.Step != syntax.None {
+		l.statement(loop.Step)
+	} else if l.live {
+		l.at(n)
+		step()
+	}
+	l.endLoop(header)
+	l.loops--
+	l.start(ended)
+	l.optionalArm(loop.Else, j)
+	l.arrive(exit)
+}
+
+// nextItem begins a round of an iterator loop.
+func (l *Lowerer) nextItem(binding syntax.Node, ended ir.BlockID) {
+	_, _, next := l.f.Binding(binding)
+	v, body := l.value(next), l.b.NewBlock()
+	ends, items := v.typ.Partition((*types.Type).IsDone)
+	l.splitOff(v, ends, ended, body)
+	l.start(body)
+	l.bindItem(binding, l.remainder(v, items, l.body.TypeOf(binding)).view())
+}
+
+func (l *Lowerer) bindItem(binding syntax.Node, item value) {
+	l.bind(l.f.Operand(binding), l.convert(item, l.body.FinalType(binding)))
+}
+
+// nextElement begins a for-each loop and its first round, and returns how to step it.
+func (l *Lowerer) nextElement(loop syntax.Loop, ended ir.BlockID) (header ir.BlockID, step func()) {
+	binding := l.f.List(loop.Bindings)[0]
+	_, _, subjectNode := l.f.Binding(binding)
+	subject := l.subject(subjectNode)
+	var data ir.Value
+	switch {
+	case subject.typ.Is(types.Slice):
+		data = l.part(subject, dataPart)
+	case loop.Form == syntax.EachValue && subject.isStable() && l.body.Converted(binding) == nil:
+		data = l.address(subject)
+	default:
+		data = l.exposed(subject)
+	}
+	length, i := l.length(subject), l.b.NewVar(ir.I64)
+	l.b.Set(i, l.size(0))
+	header = l.startLoop()
+	l.loops++
+	index := l.b.Get(i)
+	l.require(l.b.Cmp(ir.ULt, index, length), ended)
+	item := l.elementAt(subject.typ.Under().Elem, data, index)
+	if loop.Form == syntax.EachPointer {
+		item = scalar(l.body.TypeOf(binding), l.address(item))
+	}
+	l.bindItem(binding, item)
+	return header, func() { l.b.Set(i, l.advance(l.b.Get(i), 1)) }
+}

@@ -1,0 +1,187 @@
+// Package lower turns the checked tree into IR. It is the only stage that knows
+// what the language's constructs do.
+//
+// A value of a small type travels as a few scalars, its parts (shape.go); any
+// other stays in memory. An expression is lowered in one of three ways: for its
+// value, into a destination that it cannot observe, or as a condition that
+// branches. Blocks, choices and loops hand their arms one destination between
+// them (control.go), so nesting costs no copies.
+//
+// Bodies are made one at a time, when the caller asks. Symbols, data and
+// generic instances join the module as those bodies mention them.
+package lower
+
+import (
+	"fmt"
+
+	"ww/internal/check"
+	"ww/internal/diag"
+	"ww/internal/ir"
+	"ww/internal/source"
+	"ww/internal/syntax"
+	"ww/internal/types"
+)
+
+// MaxFrameSize is the most bytes that one function's variables and temporaries may take.
+const MaxFrameSize = 1 << 30
+
+// mainSymbol is what the runtime calls to run a program, and get its exit status.
+const mainSymbol = "__ww_main"
+
+// A Target is what lowering must know of the platform's C convention.
+type Target interface {
+	// Classify returns the type of each register that carries the next eight
+	// bytes of a C-representable value, or false if it travels in memory.
+	Classify(t *types.Type) (words []ir.Type, inRegisters bool)
+	// VaArg copies the next argument of the valist at list to dst, whose size is
+	// rounded up to whole words. It adds no blocks.
+	VaArg(b *ir.Builder, list, dst ir.Value, t *types.Type)
+}
+
+// A Lowerer makes the module of one package. It implements ir.Bodies.
+type Lowerer struct {
+	Module *ir.Module
+
+	info   *check.Info
+	target Target
+	b      ir.Builder
+	symbols
+	function
+
+	shapes      []*shape // by type
+	conventions map[*types.Type]*convention
+	files       map[*source.File]*file
+	// args is a stack of the arguments of calls that are being lowered.
+	args []ir.Value
+
+	void, boolean, str, word *types.Type
+}
+
+// function is the state of the body that is being built.
+type function struct {
+	object *check.Object // nil in a function that the compiler made up
+	body   *check.Body
+	f      *syntax.File
+	file   *file
+	line   int // of b.Pos
+
+	locals     []value // by Object.Index
+	frameSize  uint64
+	convention *convention
+	// result is where a returned value waits while deferred code runs.
+	result    value
+	returning join
+	epilogue  label
+	// comparison is the one slot in which every failed assertion describes itself.
+	comparison value
+
+	cursor
+	targets []target
+	loops   int
+	cleanups
+}
+
+// A file is what the module knows of a source file.
+type file struct {
+	id ir.FileID
+	source.Cursor
+	name    ir.SymID
+	hasName bool
+}
+
+// New returns a Lowerer whose module has all that the package defines. The
+// package has no errors. Any that lowering finds are added to its diagnostics.
+func New(info *check.Info, target Target, mode ir.Mode) *Lowerer {
+	u := info.Types
+	l := &Lowerer{
+		Module: ir.NewModule(), info: info, target: target, b: ir.Builder{Mode: mode}, symbols: newSymbols(),
+		conventions: map[*types.Type]*convention{}, files: map[*source.File]*file{},
+		void: u.Basic(types.Void), boolean: u.Basic(types.Bool), str: u.Basic(types.Str), word: u.Basic(types.U64),
+	}
+	l.declarePackage()
+	if info.Main != nil {
+		l.generated(mainSymbol, ir.Global, u.FuncOf(nil, u.Basic(types.Int), types.NotVariadic), l.callMain)
+	}
+	return l
+}
+
+// Build makes the body of a function.
+func (l *Lowerer) Build(sym ir.SymID, f *ir.Func) {
+	def := l.definitions[sym]
+	l.function = function{
+		locals: l.locals[:0], targets: l.targets[:0], cursor: cursor{reached: l.reached[:0], live: true, open: true},
+		object: def.object, convention: l.conventionOf(def.typ), returning: join{returns: true},
+	}
+	l.b.Pos = l.Module.Syms[sym].Pos
+	params := l.receive(l.b.Begin(f, l.Module, sym, l.convention.sig))
+	if def.object == nil {
+		def.generate(params)
+	} else if l.info.Complete(def.object) {
+		l.sourceBody(params)
+	}
+	l.close()
+	if l.epilogue.used() {
+		l.arrive(l.epilogue)
+		l.emitReturn(l.result)
+	}
+	l.b.End()
+}
+
+func (l *Lowerer) sourceBody(params []value) {
+	l.body = l.object.Body()
+	l.f = l.body.File
+	l.file = l.fileOf(l.f.Src)
+	l.locals = append(l.locals, make([]value, l.body.Locals)...)
+	_, signature, body := l.f.Binding(l.object.Node())
+	for i, param := range l.f.List(signature) {
+		l.bind(l.f.Operand(param), params[i])
+	}
+	l.arm(body, &l.returning)
+}
+
+func (l *Lowerer) callMain([]value) {
+	status := l.invoke(l.callee(l.info.Main), len(l.args), nowhere)
+	if status.typ == l.void {
+		status = scalar(l.convention.result.typ, l.b.Const(ir.I32, 0))
+	}
+	l.emitReturn(status)
+}
+
+func (l *Lowerer) fileOf(src *source.File) *file {
+	f := l.files[src]
+	if f == nil {
+		f = &file{id: ir.FileID(len(l.Module.Files)), Cursor: src.Cursor()}
+		l.files[src], l.Module.Files = f, append(l.Module.Files, src.Name)
+	}
+	return f
+}
+
+// at gives the instructions to come the line on which n starts.
+func (l *Lowerer) at(n syntax.Node) { l.atOffset(l.f.Start(n)) }
+
+func (l *Lowerer) atOffset(offset source.Offset) {
+	if line := l.file.Line(offset); line != l.line {
+		l.line, l.b.Pos = line, l.Module.AddPosition(ir.Position{File: l.file.id, Line: uint32(line)})
+	}
+}
+
+// newSlot returns frame memory for a value of type t, in whole words.
+func (l *Lowerer) newSlot(t *types.Type) ir.SlotID {
+	size := (uint64(t.Size()) + types.WordSize - 1) &^ (types.WordSize - 1)
+	fitted := l.frameSize <= MaxFrameSize
+	if l.frameSize += size; l.frameSize > MaxFrameSize {
+		if size = 0; fitted {
+			l.refuseFrame()
+		}
+	}
+	return l.b.Func.NewSlot(uint32(size), types.WordSize)
+}
+
+func (l *Lowerer) refuseFrame() {
+	var at diag.Span
+	if l.object != nil {
+		at = l.object.Span()
+	}
+	message := fmt.Sprintf("the variables of this function take more than the limit of %d bytes", MaxFrameSize)
+	l.info.Diagnostics.Add(diag.Codegen, at, message).Fix = "allocate the large ones, or declare them with 'static let'"
+}
