@@ -1,0 +1,309 @@
+package obj
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"ww/internal/ir"
+	"ww/internal/obj/elf64"
+)
+
+// Decode reads a file that Encode wrote. The pieces' bytes are slices of data,
+// which the caller must not change.
+//
+// Whatever data holds, Decode takes time and memory in proportion to its size,
+// and returns an error or an object whose every index and offset is in range.
+func Decode(data []byte) (o *Object, err error) {
+	if !bytes.HasPrefix(data, []byte(elf.ELFMAG)) {
+		return nil, errors.New("not an ELF file")
+	}
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case refusal:
+			o, err = nil, r.error
+		default:
+			panic(r)
+		}
+	}()
+	d := &decoder{data: data, Object: &Object{}}
+	d.readHeader()
+	d.findTables()
+	d.readMeta()
+	return d.Object, nil
+}
+
+// A refusal is the panic that ends decoding.
+type refusal struct{ error }
+
+// check refuses the file unless ok, blaming the part named.
+func check(ok bool, part string) {
+	if !ok {
+		panic(refusal{errors.New("damaged object file: bad " + part)})
+	}
+}
+
+type decoder struct {
+	*Object
+	data    []byte
+	headers []byte
+	names   string
+	// namesLeft stops a file from having one long name read many times over.
+	namesLeft int
+
+	symtab, shndx []byte
+	meta          []byte // what is still unread
+	locals        uint32
+
+	pieceOf []PieceID // by section index, plus one
+	symOf   []SymID   // by index in .symtab
+}
+
+func (d *decoder) sections() int { return len(d.headers) / elf64.SectionSize }
+
+func (d *decoder) section(index int) elf.Section64 {
+	check(index < d.sections(), "section index")
+	return elf64.Section(d.headers[index*elf64.SectionSize:])
+}
+
+func (d *decoder) slice(offset, size uint64) []byte {
+	check(offset <= uint64(len(d.data)) && size <= uint64(len(d.data))-offset, "file offset")
+	return d.data[offset : offset+size : offset+size]
+}
+
+func (d *decoder) contents(s elf.Section64) []byte { return d.slice(s.Off, s.Size) }
+
+func (d *decoder) name(offset uint64) string {
+	check(offset < uint64(len(d.names)), "name")
+	n := strings.IndexByte(d.names[offset:], 0)
+	d.namesLeft -= n
+	check(n >= 0 && d.namesLeft >= 0, "name")
+	return d.names[offset:][:n]
+}
+
+func (d *decoder) readHeader() {
+	h := elf64.Header(d.slice(0, elf64.HeaderSize))
+	switch {
+	case !bytes.HasPrefix(d.data, []byte(elf64.Ident)) || elf.Machine(h.Machine) != elf.EM_X86_64:
+		panic(refusal{errors.New("the object file is not for x86-64")})
+	case elf.Type(h.Type) != elf.ET_REL:
+		panic(refusal{errors.New("not a relocatable object file")})
+	}
+	count := uint64(h.Shnum)
+	if count == 0 {
+		count = elf64.Section(d.slice(h.Shoff, elf64.SectionSize)).Size
+	}
+	check(count <= uint64(len(d.data)), "number of sections")
+	d.headers = d.slice(h.Shoff, count*elf64.SectionSize)
+	d.names = string(d.contents(d.section(int(h.Shstrndx))))
+	d.namesLeft = len(d.names)
+}
+
+// findTables finds the sections that come before the pieces.
+func (d *decoder) findTables() {
+	for i := range d.sections() {
+		switch s := d.section(i); elf.SectionType(s.Type) {
+		case elf.SHT_SYMTAB:
+			d.symtab, d.locals = d.contents(s), s.Info
+		case elf.SHT_SYMTAB_SHNDX:
+			d.shndx = d.contents(s)
+		case elf.SHT_PROGBITS:
+			if int(s.Name) < len(d.names) && strings.HasPrefix(d.names[s.Name:], metaName+"\x00") {
+				d.meta = d.contents(s)
+				return
+			}
+		}
+	}
+	panic(refusal{errors.New("the object file was not written by the WW toolchain")})
+}
+
+// next reads a number from .ww.meta.
+func (d *decoder) next() uint64 {
+	if len(d.meta) > 0 && d.meta[0] < 0x80 {
+		v := d.meta[0]
+		d.meta = d.meta[1:]
+		return uint64(v)
+	}
+	v, n := binary.Uvarint(d.meta)
+	check(n > 0, metaName)
+	d.meta = d.meta[n:]
+	return v
+}
+
+// upTo reads a number that is at most limit.
+func (d *decoder) upTo(limit int) int {
+	v := d.next()
+	check(v <= uint64(limit), metaName)
+	return int(v)
+}
+
+func (d *decoder) pos(v uint64) ir.Pos {
+	check(v == 0 || v < uint64(len(d.Positions)), "position")
+	return ir.Pos(v)
+}
+
+func (d *decoder) readMeta() {
+	if version := d.next(); version != formatVersion {
+		panic(refusal{fmt.Errorf("the object file has format version %d, but this toolchain reads %d: rebuild it", version, formatVersion)})
+	}
+	// Each item takes at least a byte, which bounds what a count can allocate.
+	d.Pieces = make([]Piece, d.upTo(d.sections()))
+	lines := make([]Line, d.upTo(len(d.meta)))
+	d.Syms = make([]Symbol, d.upTo(len(d.meta)))
+	d.Files = make([]string, d.upTo(len(d.meta)))
+	d.Positions = make([]ir.Position, d.upTo(len(d.meta)))
+
+	for i := range d.Files {
+		d.Files[i] = d.name(d.next())
+	}
+	for i := range d.Positions {
+		file, line, caller := d.next(), d.upTo(math.MaxUint32), d.upTo(max(i-1, 0))
+		check(i == 0 || file < uint64(len(d.Files)), "position")
+		d.Positions[i] = ir.Position{File: ir.FileID(file), Line: uint32(line), Caller: ir.Pos(caller)}
+	}
+	relocs := d.readPieces(lines)
+	d.readSymbols()
+	check(len(d.meta) == 0, metaName)
+	d.readRelocs(make([]Reloc, relocs))
+}
+
+// readPieces reads all of the pieces but their relocations, and counts those.
+func (d *decoder) readPieces(lines []Line) (relocs uint64) {
+	d.pieceOf = make([]PieceID, d.sections())
+	count := 0
+	for i := range d.sections() {
+		s := d.section(i)
+		if elf.SectionType(s.Type) == elf.SHT_RELA {
+			relocs += s.Size / elf64.RelaSize
+			check(relocs <= uint64(len(d.data)/elf64.RelaSize), "number of relocations")
+		}
+		if elf.SectionFlag(s.Flags)&elf.SHF_ALLOC == 0 {
+			continue
+		}
+		check(count < len(d.Pieces), "number of pieces")
+		p := &d.Pieces[count]
+		count++
+		d.pieceOf[i] = PieceID(count)
+
+		p.Kind, p.Align, p.Zeros = d.kind(s), uint32(s.Addralign), d.next()
+		check(s.Addralign <= MaxAlign && s.Addralign&(s.Addralign-1) == 0, "alignment")
+		check(p.Zeros == s.Size || p.Zeros < s.Size && p.Kind.HasBytes(), "size of a piece")
+		if p.Kind.HasBytes() {
+			n := s.Size - p.Zeros
+			p.Bytes = d.contents(s)[:n:n]
+		}
+		n := d.upTo(len(lines))
+		p.Lines, lines = lines[:n:n], lines[n:]
+		d.readLines(p.Lines)
+	}
+	check(count == len(d.Pieces), "number of pieces")
+	return relocs
+}
+
+func (d *decoder) kind(s elf.Section64) Kind {
+	switch flags, typ := elf.SectionFlag(s.Flags), elf.SectionType(s.Type); {
+	case typ == elf.SHT_INIT_ARRAY:
+		return InitArray
+	case typ == elf.SHT_FINI_ARRAY:
+		return FiniArray
+	case typ == elf.SHT_NOBITS && flags&elf.SHF_TLS != 0:
+		return ThreadZero
+	case typ == elf.SHT_NOBITS:
+		return Zero
+	case flags&elf.SHF_TLS != 0:
+		return ThreadData
+	case flags&elf.SHF_EXECINSTR != 0:
+		return Text
+	case flags&elf.SHF_WRITE == 0, int(s.Name) < len(d.names) && strings.HasPrefix(d.names[s.Name:], relocatedReadOnly):
+		return ReadOnly
+	}
+	return Data
+}
+
+func (d *decoder) readLines(lines []Line) {
+	var last Line
+	for i := range lines {
+		last.Offset += uint32(d.upTo(math.MaxUint32 - int(last.Offset)))
+		zigzag := d.next()
+		last.Pos = d.pos(uint64(last.Pos) + (zigzag>>1 ^ -(zigzag & 1)))
+		lines[i] = last
+	}
+}
+
+func (d *decoder) readSymbols() {
+	count := uint32(len(d.symtab) / elf64.SymSize)
+	check(1 <= d.locals && d.locals <= count, "symbol table")
+	d.symOf = make([]SymID, count)
+	next, end := [...]uint32{localSym: 1, sharedSym: d.locals}, [...]uint32{localSym: d.locals, sharedSym: count}
+	for i := range d.Syms {
+		s, v := &d.Syms[i], d.next()
+		s.Pos = d.pos(v >> classBits)
+		switch class := symClass(v & (1<<classBits - 1)); class {
+		case unlistedSym:
+			s.Name = d.name(d.next())
+		case unlistedOptionalSym:
+			s.Name, s.Binding = d.name(d.next()), Optional
+		default:
+			check(next[class] < end[class], "symbol table")
+			d.symOf[next[class]] = SymID(i)
+			d.readSymbol(s, int(next[class]), class)
+			next[class]++
+		}
+	}
+	check(next == end, "symbol table")
+}
+
+func (d *decoder) readSymbol(s *Symbol, index int, class symClass) {
+	entry := elf64.Sym(d.symtab[index*elf64.SymSize:])
+	s.Name = d.name(uint64(entry.Name))
+	weak, section := elf.ST_BIND(entry.Info) == elf.STB_WEAK, int(entry.Shndx)
+	switch {
+	case class == localSym:
+		s.Binding = Local
+	case section == int(elf.SHN_UNDEF):
+		if weak {
+			s.Binding = Optional
+		}
+		return
+	case weak:
+		s.Binding = Weak
+	default:
+		s.Binding = Global
+	}
+	if section == int(elf.SHN_XINDEX) {
+		check(4*index+4 <= len(d.shndx), "section index")
+		section = int(binary.LittleEndian.Uint32(d.shndx[4*index:]))
+	}
+	s.Piece, s.Offset, s.Size = d.pieceAt(section), entry.Value, entry.Size
+	check(s.Offset <= d.Pieces[s.Piece].Size(), "symbol")
+}
+
+func (d *decoder) pieceAt(section int) PieceID {
+	check(section < len(d.pieceOf) && d.pieceOf[section] != 0, "section index")
+	return d.pieceOf[section] - 1
+}
+
+// readRelocs shares the slice out among the pieces, and fills it.
+func (d *decoder) readRelocs(relocs []Reloc) {
+	for i := range d.sections() {
+		s := d.section(i)
+		if elf.SectionType(s.Type) != elf.SHT_RELA {
+			continue
+		}
+		p, table := &d.Pieces[d.pieceAt(int(s.Info))], d.contents(s)
+		n := len(table) / elf64.RelaSize
+		p.Relocs, relocs = relocs[:n:n], relocs[n:]
+		for j := range p.Relocs {
+			r := elf64.Rela(table[j*elf64.RelaSize:])
+			kind, sym, size := RelocKind(r.Info), int(elf.R_SYM64(r.Info)), uint64(len(p.Bytes))
+			check(uint32(kind) == elf.R_TYPE64(r.Info) && kind.Size() != 0, "kind of relocation")
+			check(0 < sym && sym < len(d.symOf) && r.Off < min(size, math.MaxUint32) && uint64(kind.Size()) <= size-r.Off, "relocation")
+			p.Relocs[j] = Reloc{Offset: uint32(r.Off), Kind: kind, Sym: d.symOf[sym], Addend: r.Addend}
+		}
+	}
+}
