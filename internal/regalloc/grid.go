@@ -1,0 +1,132 @@
+package regalloc
+
+import (
+	"math/bits"
+
+	"ww/internal/reuse"
+)
+
+// A grid records what each register is doing at each point, a bit for each, so
+// that most ranges are tested against a register in one step.
+type grid struct {
+	rows [][MaxRegs]cell // a row is 64 points
+	// starting is, by point, the head of a list of the spans that start there
+	// and have had a register. The list may hold some that no longer do.
+	starting []uint32
+}
+
+type cell struct {
+	busy   uint64
+	fixed  uint64 // busy for the sake of an instruction, not of a piece
+	starts uint64 // where the spans that make it busy start
+	wanted uint64 // by a piece that would save a move, and is yet to be assigned
+}
+
+func (g *grid) reset(end point) {
+	g.rows = reuse.Zeroed(g.rows, int(end/64+1))
+	g.starting = reuse.Zeroed(g.starting, int(end))
+}
+
+// rows returns the first and last rows that r touches.
+func (r interval) rows() (first, last uint32) { return r.from / 64, (r.to - 1) / 64 }
+
+// mask returns the points of r in a row that it touches.
+func (r interval) mask(row uint32) uint64 {
+	mask := ^uint64(0)
+	if row == r.from/64 {
+		mask <<= r.from % 64
+	}
+	if row == r.to/64 {
+		mask &= 1<<(r.to%64) - 1
+	}
+	return mask
+}
+
+func (g *grid) cell(row uint32, reg Reg) *cell { return &g.rows[row][reg%MaxRegs] }
+
+func (g *grid) reserve(regs RegSet, at point) { g.reserveRow(regs, at/64, 1<<(at%64)) }
+
+func (g *grid) reserveAll(regs RegSet, r interval) {
+	for row, last := r.rows(); row <= last; row++ {
+		g.reserveRow(regs, row, r.mask(row))
+	}
+}
+
+func (g *grid) reserveRow(regs RegSet, row uint32, mask uint64) {
+	cells := &g.rows[row]
+	for ; regs != 0; regs = regs.Rest() {
+		c := &cells[regs.First()%MaxRegs]
+		c.busy |= mask
+		c.fixed |= mask
+	}
+}
+
+// probe reports whether a register is free throughout the spans and, if so,
+// whether some piece wants it there.
+func (g *grid) probe(reg Reg, spans []span) (free, wanted bool) {
+	var wants uint64
+	for i := range spans {
+		r := spans[i].interval
+		for row, last := r.rows(); row <= last; row++ {
+			c, mask := g.cell(row, reg), r.mask(row)
+			if c.busy&mask != 0 {
+				return false, false
+			}
+			wants |= c.wanted & mask
+		}
+	}
+	return true, wants != 0
+}
+
+// freeAmong returns those of the registers that are free throughout r.
+func (g *grid) freeAmong(regs RegSet, r interval) RegSet {
+	for row, last := r.rows(); row <= last && regs != 0; row++ {
+		mask := r.mask(row)
+		for rest := regs; rest != 0; rest = rest.Rest() {
+			if g.cell(row, rest.First()).busy&mask != 0 {
+				regs &^= rest.First().Set()
+			}
+		}
+	}
+	return regs
+}
+
+// firstBusy returns the first point of r at which a register is busy, or r.to.
+func (g *grid) firstBusy(reg Reg, r interval) point {
+	if r.from >= r.to {
+		return r.to
+	}
+	for row, last := r.rows(); row <= last; row++ {
+		if busy := g.cell(row, reg).busy & r.mask(row); busy != 0 {
+			return row*64 + uint32(bits.TrailingZeros64(busy))
+		}
+	}
+	return r.to
+}
+
+func (g *grid) isFixed(reg Reg, at point) bool { return g.cell(at/64, reg).fixed>>(at%64)&1 != 0 }
+
+// startOfSpan returns the start of the span that holds a register at a point.
+func (g *grid) startOfSpan(reg Reg, at point) point {
+	row := at / 64
+	starts := g.cell(row, reg).starts & (^uint64(0) >> (63 - at%64))
+	for starts == 0 {
+		row--
+		starts = g.cell(row, reg).starts
+	}
+	return row*64 + uint32(bits.Len64(starts)-1)
+}
+
+// toggle takes a register that is free throughout r, or gives it back.
+func (g *grid) toggle(reg Reg, r interval) {
+	g.cell(r.from/64, reg).starts ^= 1 << (r.from % 64)
+	for row, last := r.rows(); row <= last; row++ {
+		g.cell(row, reg).busy ^= r.mask(row)
+	}
+}
+
+func (g *grid) want(reg Reg, r interval) {
+	for row, last := r.rows(); row <= last; row++ {
+		g.cell(row, reg).wanted |= r.mask(row)
+	}
+}
