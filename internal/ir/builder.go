@@ -27,7 +27,13 @@ type Builder struct {
 	Pos Pos
 
 	block BlockID
-	vars  []variable
+	vars  []variable // in Literal mode
+
+	// In Simplifying mode:
+	ssa    Variables
+	folder Folder
+	cfg    CFG
+	subst  Substitution
 }
 
 type variable struct {
@@ -43,11 +49,25 @@ func (b *Builder) Begin(f *Func, m *Module, sym SymID, sig SigID) []Value {
 	for _, arg := range m.Sigs[sig].Args {
 		f.NewParam(Entry, arg.Type)
 	}
+	if b.Mode == Simplifying {
+		// The entry block is kept for the folder's leaves.
+		b.ssa.Reset(f)
+		b.folder.Reset(f, b.emit)
+		first := b.NewBlock()
+		b.Jump(first)
+		b.Start(first)
+	}
 	return f.Blocks[Entry].Params
 }
 
 // End completes the function.
-func (b *Builder) End() {}
+func (b *Builder) End() {
+	if b.Mode == Simplifying {
+		b.cfg.Compute(b.Func)
+		b.ssa.Resolve(&b.cfg, &b.folder, &b.subst)
+		b.subst.Apply(b.Func, b.cfg.Order)
+	}
+}
 
 // NewBlock returns a block to be started later.
 func (b *Builder) NewBlock() BlockID { return b.Func.NewBlock() }
@@ -70,19 +90,40 @@ func (b *Builder) EndLoop(header BlockID) {}
 
 // NewVar returns a new variable.
 func (b *Builder) NewVar(t Type) Var {
+	if b.Mode == Simplifying {
+		return b.ssa.New(t)
+	}
 	b.vars = append(b.vars, variable{t, b.Func.NewSlot(uint32(t.Size()), uint8(t.Size()))})
 	return Var(len(b.vars) - 1)
 }
 
 // Get returns the current value of a variable.
 func (b *Builder) Get(v Var) Value {
+	if b.Mode == Simplifying {
+		return b.ssa.Get(v, b.block)
+	}
 	return b.Load(b.vars[v].typ, Full, b.SlotAddr(b.vars[v].slot), 0)
 }
 
 // Set gives a variable a new value.
-func (b *Builder) Set(v Var, value Value) { b.Store(Full, b.SlotAddr(b.vars[v].slot), 0, value) }
+func (b *Builder) Set(v Var, value Value) {
+	if b.Mode == Simplifying {
+		b.ssa.Set(v, b.block, value)
+	} else {
+		b.Store(Full, b.SlotAddr(b.vars[v].slot), 0, value)
+	}
+}
 
 func (b *Builder) add(in Inst) Value {
+	if b.Mode == Simplifying {
+		if v := b.folder.Fold(&in); v != None {
+			return v
+		}
+	}
+	return b.emit(in)
+}
+
+func (b *Builder) emit(in Inst) Value {
 	v := b.Func.NewInst(in, b.Pos)
 	block := &b.Func.Blocks[b.block]
 	block.Insts = append(block.Insts, v)
@@ -161,6 +202,11 @@ func (b *Builder) Zero(dst Value, size uint32) {
 
 // Check stops the program with a fault unless x compares to y as cond says.
 func (b *Builder) Check(cond Cond, x, y Value, fault FaultID) {
+	if b.Mode == Simplifying {
+		if truth, known := b.folder.Decide(cond, x, y); known && truth {
+			return
+		}
+	}
 	b.add(Inst{Op: Check, Aux: uint16(cond), Args: [3]Value{x, y, Value(fault)}})
 }
 
@@ -201,7 +247,16 @@ func (b *Builder) exit(exit Exit, control Value, succs ...BlockID) *Block {
 func (b *Builder) Jump(to BlockID) { b.exit(Jump, None, to) }
 
 // Branch ends the current block with a two-way choice.
-func (b *Builder) Branch(cond Value, ifTrue, ifFalse BlockID) { b.exit(Branch, cond, ifTrue, ifFalse) }
+func (b *Builder) Branch(cond Value, ifTrue, ifFalse BlockID) {
+	b.foldExit(b.exit(Branch, cond, ifTrue, ifFalse))
+}
+
+// foldExit turns a choice by a constant into a jump.
+func (b *Builder) foldExit(block *Block) {
+	if bits, ok := b.Func.ConstBits(block.Control); ok && b.Mode == Simplifying {
+		block.JumpTo(block.Succs[block.Taken(bits)])
+	}
+}
 
 // A Case is one way out of a Switch.
 type Case struct {
@@ -217,6 +272,7 @@ func (b *Builder) Switch(x Value, cases []Case, otherwise BlockID) {
 		block.Cases = append(block.Cases, c.Bits)
 		block.Succs = append(block.Succs, Edge{To: c.To})
 	}
+	b.foldExit(block)
 }
 
 // Return ends the current block by leaving the function.

@@ -162,6 +162,8 @@ type Func struct {
 	Slots  []Slot
 	// Lists holds the arguments of calls: a count, then that many values.
 	Lists []Value
+
+	args []Value // storage for the arguments of edges
 }
 
 // Reset empties f, keeping its storage, to hold the given function.
@@ -169,7 +171,7 @@ func (f *Func) Reset(m *Module, sym SymID, sig SigID) {
 	f.Module, f.Sym, f.Sig = m, sym, sig
 	f.Insts = append(f.Insts[:0], Inst{})
 	f.Pos = append(f.Pos[:0], NoPos)
-	f.Blocks, f.Slots, f.Lists = f.Blocks[:0], f.Slots[:0], f.Lists[:0]
+	f.Blocks, f.Slots, f.Lists, f.args = f.Blocks[:0], f.Slots[:0], f.Lists[:0], f.args[:0]
 }
 
 // Inst returns the instruction v. The pointer is good until the next NewInst.

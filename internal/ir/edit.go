@@ -1,0 +1,174 @@
+package ir
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// This file holds the tools for changing a function in place.
+
+// NewArgs returns a copy of args for an edge to keep.
+func (f *Func) NewArgs(args []Value) []Value { return append(f.argSpace(len(args)), args...) }
+
+// AddArg gives an edge one more argument.
+func (f *Func) AddArg(e *Edge, v Value) {
+	if len(e.Args) == cap(e.Args) {
+		e.Args = append(f.argSpace(2*len(e.Args)+2), e.Args...)
+	}
+	e.Args = append(e.Args, v)
+}
+
+// argSpace returns an empty slice with room for n values.
+func (f *Func) argSpace(n int) []Value {
+	if len(f.args)+n > cap(f.args) {
+		f.args = make([]Value, 0, 2*cap(f.args)+n)
+	}
+	at := len(f.args)
+	f.args = f.args[:at+n]
+	return f.args[at : at : at+n]
+}
+
+// Edge returns the edge that p describes.
+func (f *Func) Edge(p Pred) *Edge { return &f.Blocks[p.From].Succs[p.Index] }
+
+// JumpTo makes e the block's only way out.
+func (b *Block) JumpTo(e Edge) {
+	b.Exit, b.Control, b.Cases, b.Results = Jump, None, b.Cases[:0], b.Results[:0]
+	b.Succs = append(b.Succs[:0], e)
+}
+
+// Taken returns the index of the edge that a Branch or Switch takes when its
+// control has the given bits.
+func (b *Block) Taken(control uint64) int {
+	if b.Exit == Branch {
+		return int(^control & 1)
+	}
+	if i, found := slices.BinarySearch(b.Cases, control); found {
+		return i + 1
+	}
+	return 0
+}
+
+// IsLeaf reports whether op makes a value out of nothing, at no cost worth counting.
+func (op Op) IsLeaf() bool { return op == Const || op == SlotAddr || op == SymAddr }
+
+// IsCall reports whether op is Call or CallIndirect.
+func (op Op) IsCall() bool { return op == Call || op == CallIndirect }
+
+// A Substitution says which values stand in for which. It takes the place of
+// use lists: a pass records replacements, and later rewrites every use at once.
+type Substitution struct {
+	by []Value
+}
+
+// Reset forgets every replacement.
+func (s *Substitution) Reset() { s.by = s.by[:0] }
+
+// Replace makes v stand in for old.
+func (s *Substitution) Replace(old, v Value) {
+	if n := int(old) + 1 - len(s.by); n > 0 {
+		s.by = append(s.by, make([]Value, n+32)...)
+	}
+	s.by[old] = v
+}
+
+// Of returns what stands in for v, which may be v itself.
+func (s *Substitution) Of(v Value) Value {
+	if int(v) < len(s.by) && s.by[v] != None {
+		return s.follow(v)
+	}
+	return v
+}
+
+// follow finds the end of a chain of replacements, and shortens the chain.
+func (s *Substitution) follow(v Value) Value {
+	end := v
+	for int(end) < len(s.by) && s.by[end] != None {
+		end = s.by[end]
+	}
+	for v != end {
+		v, s.by[v] = s.by[v], end
+	}
+	return end
+}
+
+// InList rewrites a list of values.
+func (s *Substitution) InList(values []Value) {
+	for i, v := range values {
+		values[i] = s.Of(v)
+	}
+}
+
+// InInst rewrites what an instruction reads.
+func (s *Substitution) InInst(f *Func, in *Inst) {
+	s.InList(in.Operands())
+	if in.Op.IsCall() {
+		s.InList(f.CallArgs(in))
+	}
+}
+
+// InExit rewrites what a block's exit reads.
+func (s *Substitution) InExit(b *Block) {
+	b.Control = s.Of(b.Control)
+	s.InList(b.Results)
+	for i := range b.Succs {
+		s.InList(b.Succs[i].Args)
+	}
+}
+
+// Apply rewrites the given blocks, and then forgets every replacement.
+func (s *Substitution) Apply(f *Func, blocks []BlockID) {
+	if len(s.by) == 0 {
+		return
+	}
+	for _, id := range blocks {
+		b := &f.Blocks[id]
+		for _, v := range b.Insts {
+			s.InInst(f, &f.Insts[v])
+		}
+		s.InExit(b)
+	}
+	s.Reset()
+}
+
+// A Table finds a value by its instruction.
+type Table struct {
+	cells, spare []Value // open addressing; the length is a power of two
+	used         int
+}
+
+// Reset empties the table, and makes room for about n values.
+func (t *Table) Reset(n int) {
+	t.cells, t.used = zeroed(t.cells, 2<<bits.Len(uint(n|15))), 0
+}
+
+// Cell returns the place of the value whose instruction equals in. If it holds
+// None, the caller is to fill it before the next call.
+func (t *Table) Cell(f *Func, in *Inst) *Value {
+	if 2*t.used > len(t.cells) {
+		t.grow(f)
+	}
+	low := uint64(in.Args[0]) | uint64(in.Args[1])<<32
+	high := uint64(in.Op) | uint64(in.Type)<<8 | uint64(in.Aux)<<16 | uint64(in.Args[2])<<32
+	upper, lower := bits.Mul64(low^0x9e3779b97f4a7c15, high^0xc2b2ae3d27d4eb4f)
+	for i := (upper ^ lower) * 0x9e3779b97f4a7c15 >> 32; ; i++ {
+		cell := &t.cells[i&uint64(len(t.cells)-1)]
+		if *cell == None {
+			t.used++
+			return cell
+		}
+		if f.Insts[*cell] == *in {
+			return cell
+		}
+	}
+}
+
+func (t *Table) grow(f *Func) {
+	t.spare = append(t.spare[:0], t.cells...)
+	t.Reset(len(t.spare))
+	for _, v := range t.spare {
+		if v != None {
+			*t.Cell(f, &f.Insts[v]) = v
+		}
+	}
+}
