@@ -1,0 +1,176 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"ww/internal/build"
+	"ww/internal/compile"
+	"ww/internal/diag"
+	"ww/internal/load"
+)
+
+const argumentsHelp = `A PACKAGE is a directory or an import path. DIRECTORY/... stands for every
+package at or below a directory, and std for the standard library.`
+
+func buildCommand() *cobra.Command {
+	var flags buildFlags
+	var output string
+	command := &cobra.Command{
+		Use:   "build [flags] [PACKAGES | FILE.ww]",
+		Short: "Compile a program to an executable",
+		Long: `Build compiles a program, by default the one in the current directory, to an
+executable named after its directory or file. Given a library, a pattern or
+several packages, it compiles them and keeps nothing.
+
+` + argumentsHelp,
+		RunE: func(_ *cobra.Command, args []string) error {
+			isOne := len(args) <= 1 && !slices.ContainsFunc(args, load.IsPattern)
+			if output != "" && !isOne {
+				return usagef("-o needs one program, not a pattern or several packages")
+			}
+			return flags.session(args, false, func(s *session) error {
+				if isOne && (output != "" || s.targets[0].IsProgram) {
+					return s.writeProgram(output)
+				}
+				return s.compileTargets()
+			})
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "", "write the executable to `FILE`")
+	flags.addAll(command.Flags())
+	return command
+}
+
+func (s *session) writeProgram(output string) error {
+	executable, err := s.linkProgram()
+	if err != nil {
+		return err
+	}
+	name := programName(s.targets[0])
+	if info, err := os.Stat(name); output == "" && err == nil && info.IsDir() {
+		return fmt.Errorf("cannot write %s, which is a directory: name the executable with -o", name)
+	}
+	return build.WriteOutput(cmp.Or(output, name), 0o777, executable)
+}
+
+func programName(t load.Target) string {
+	return cmp.Or(strings.TrimSuffix(t.File, ".ww"), filepath.Base(t.Dir))
+}
+
+func (s *session) compileTargets() error {
+	var packages []*load.Package
+	for _, t := range s.targets {
+		if t.IsTestFile() {
+			return fmt.Errorf("%s is a test file: run it with 'ww test'", t.File)
+		}
+		packages = append(packages, t.Package)
+	}
+	return s.builder.Compile(packages...)
+}
+
+// linkProgram returns the executable of the only target.
+func (s *session) linkProgram() ([]byte, error) {
+	t := s.targets[0]
+	if t.IsProgram && !t.IsTestFile() {
+		return s.builder.Link(s.loader.Program(t.Package))
+	}
+	if err := s.compileTargets(); err != nil {
+		return nil, err
+	}
+	if len(t.Files) == 0 {
+		return nil, fmt.Errorf("%s holds only test files: run them with 'ww test'", t.Dir)
+	}
+	var diags diag.List
+	diags.Add(diag.Check, t.Clause(), "package "+t.Name+" is not a program").Fix = "a program starts with 'package main;'"
+	return nil, build.Mistakes{List: diags}
+}
+
+func runCommand() *cobra.Command {
+	var flags buildFlags
+	command := &cobra.Command{
+		Use:   "run [flags] PACKAGE|FILE.ww [ARGUMENTS]",
+		Short: "Compile and run a program",
+		Long: `Run compiles a program and becomes it: the program's streams, signals and exit
+status are ww's. All that follows the package goes to the program.`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 || load.IsPattern(args[0]) {
+				return usagef("name one program to run, as in 'ww run .'")
+			}
+			var executable []byte
+			err := flags.session(args[:1], false, func(s *session) (err error) {
+				executable, err = s.linkProgram()
+				args[0] = programName(s.targets[0])
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return become(executable, args)
+		},
+	}
+	command.Flags().SetInterspersed(false)
+	flags.addAll(command.Flags())
+	return command
+}
+
+// become replaces this process with a program, and so returns only an error.
+func become(executable []byte, args []string) error {
+	image, err := build.NewImage(args[0], executable)
+	if err == nil {
+		defer image.Close()
+		err = syscall.Exec(image.Path(), args, os.Environ())
+	}
+	return fmt.Errorf("cannot start %s: %w", args[0], err)
+}
+
+func checkCommand() *cobra.Command {
+	var flags buildFlags
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "check [flags] [PACKAGES | FILE.ww]",
+		Short: "Report mistakes, in test files too, without building",
+		Long:  "Check reports the mistakes in packages and their tests, and generates no code.\n\n" + argumentsHelp,
+		RunE: func(_ *cobra.Command, args []string) error {
+			err := flags.session(args, false, (*session).checkTargets)
+			if asJSON {
+				return reportAsJSON(err)
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print each diagnostic as a line of JSON, on standard output")
+	flags.addCommon(command.Flags())
+	return command
+}
+
+func (s *session) checkTargets() error {
+	var packages []*load.Package
+	for _, t := range s.targets {
+		if packages = append(packages, t.Package); t.HasTestFiles() {
+			units := s.loader.Tests(t.Package)
+			packages = append(packages, units.WhiteBox, units.BlackBox)
+		}
+	}
+	return s.builder.Check(packages...)
+}
+
+func reportAsJSON(err error) error {
+	_, isBug := errors.AsType[*compile.Bug](err)
+	if _, isUsage := errors.AsType[usageError](err); err == nil || isBug || isUsage {
+		return err
+	}
+	mistakes, ok := errors.AsType[build.Mistakes](err)
+	if !ok {
+		mistakes.Add(diag.Check, diag.Span{}, err.Error())
+	}
+	return cmp.Or(mistakes.WriteJSON(os.Stdout), errReported)
+}

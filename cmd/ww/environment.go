@@ -1,0 +1,188 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"ww/internal/build"
+	"ww/internal/cache"
+	"ww/internal/diag"
+	"ww/internal/load"
+	"ww/lib"
+)
+
+const release = "0.1.0"
+
+// An environment is what the process's surroundings say about a build.
+type environment struct {
+	dir        string
+	cacheDir   string
+	cache      *cache.Cache
+	tool       cache.Key
+	library    fs.FS
+	libraryDir string
+	isEmbedded bool
+}
+
+func newEnvironment() (e *environment, err error) {
+	e = new(environment)
+	if e.dir, err = realPath("."); err != nil {
+		return nil, fmt.Errorf("cannot find the working directory: %w", err)
+	}
+	if e.tool, err = cache.ToolKey(); err != nil {
+		return nil, err
+	}
+	if e.cacheDir, err = cacheDir(); err != nil {
+		return nil, err
+	}
+	e.cache = cache.Open(e.cacheDir)
+	dir := os.Getenv("WWLIB")
+	if e.isEmbedded = dir == ""; e.isEmbedded {
+		e.library, e.libraryDir = lib.Sources(), e.cache.TreeDir(e.tool)
+		return e, nil
+	}
+	if e.libraryDir, err = realPath(dir); err != nil {
+		return nil, fmt.Errorf("WWLIB: %w", err)
+	}
+	e.library = os.DirFS(e.libraryDir)
+	return e, nil
+}
+
+func realPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// cacheDir returns "" if the user has no place for a cache.
+func cacheDir() (string, error) {
+	if dir := os.Getenv("WWCACHE"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	if dir, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(dir, "ww"), nil
+	}
+	return "", nil
+}
+
+func (e *environment) loader(testing bool) *load.Loader {
+	return load.New(load.Config{Dir: e.dir, Library: e.library, LibraryDir: e.libraryDir, Testing: testing})
+}
+
+// unpackLibrary puts the library's sources where libraryDir says that they are.
+func (e *environment) unpackLibrary() error {
+	if !e.isEmbedded {
+		return nil
+	}
+	return e.cache.Unpack(e.tool, e.library)
+}
+
+// explain makes sure that the user can open every file that an error names.
+func (e *environment) explain(err error) error {
+	inLibrary := func(at diag.Span) bool { return at.File != nil && strings.HasPrefix(at.File.Name, "std/") }
+	mistakes, _ := errors.AsType[build.Mistakes](err)
+	if slices.ContainsFunc(mistakes.List, func(d *diag.Diagnostic) bool {
+		return inLibrary(d.Span) || slices.ContainsFunc(d.Notes, func(n diag.Note) bool { return inLibrary(n.Span) })
+	}) {
+		_ = e.unpackLibrary() // the diagnostics matter more
+	}
+	return err
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
+
+func wantsColour(f *os.File) bool { return isTerminal(f) && os.Getenv("NO_COLOR") == "" }
+
+func envCommand() *cobra.Command {
+	names := []string{"WWARCH", "WWCACHE", "WWLIB", "WWOS"}
+	return &cobra.Command{
+		Use:       "env [NAME...]",
+		Short:     "Print the cache's directory, the library's and the target",
+		Long:      "Env prints each setting as NAME='VALUE', or just the values of the named ones.",
+		ValidArgs: names,
+		Args:      cobra.OnlyValidArgs,
+		RunE: func(_ *cobra.Command, args []string) error {
+			e, err := newEnvironment()
+			if err != nil {
+				return err
+			}
+			if len(args) == 0 || slices.Contains(args, "WWLIB") {
+				if err := e.unpackLibrary(); err != nil {
+					fmt.Fprintf(os.Stderr, "ww: cannot unpack the library: %v\n", err)
+				}
+			}
+			values := map[string]string{"WWARCH": load.TargetArch, "WWCACHE": e.cacheDir, "WWLIB": e.libraryDir, "WWOS": load.TargetOS}
+			for _, name := range args {
+				fmt.Println(values[name])
+			}
+			if len(args) == 0 {
+				for _, name := range names {
+					fmt.Printf("%s='%s'\n", name, strings.ReplaceAll(values[name], "'", `'\''`))
+				}
+			}
+			return nil
+		},
+	}
+}
+
+func cleanCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "clean",
+		Short: "Empty the build cache",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			dir, err := cacheDir()
+			if err != nil {
+				return err
+			}
+			return cache.Open(dir).Clean()
+		},
+	}
+}
+
+func version() string {
+	text := "ww " + release + " " + load.TargetOS + "/" + load.TargetArch
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				text += fmt.Sprintf(" (%.12s)", setting.Value)
+			}
+		}
+	}
+	return text
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version",
+		Args:  cobra.NoArgs,
+		Run:   func(command *cobra.Command, _ []string) { fmt.Println(command.Root().Version) },
+	}
+}
+
+// helpCommand differs from the default one in failing for an unknown topic.
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "help [COMMAND]",
+		Short: "Describe a command",
+		RunE: func(command *cobra.Command, args []string) error {
+			topic, _, err := command.Root().Find(args)
+			if err != nil {
+				return usageError{err}
+			}
+			return topic.Help()
+		},
+	}
+}

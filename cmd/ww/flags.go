@@ -1,0 +1,155 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"ww/internal/build"
+	"ww/internal/load"
+	"ww/internal/opt"
+)
+
+// buildFlags are those of every command that compiles.
+type buildFlags struct {
+	level, jobs             int
+	verify, listing, timing bool
+	passes                  opt.Options
+	profile                 string
+}
+
+// addCommon adds the flags that mean something even when no code is generated.
+func (f *buildFlags) addCommon(flags *pflag.FlagSet) {
+	flags.SortFlags = false
+	flags.IntVarP(&f.jobs, "jobs", "j", 0, "do `N` things at once (default: one for each processor)")
+	flags.StringVar(&f.profile, "cpuprofile", "", "write a Go CPU profile of ww itself to `FILE`")
+}
+
+func (f *buildFlags) addAll(flags *pflag.FlagSet) {
+	flags.IntVarP(&f.level, "optimize", "O", 1, "optimisation `LEVEL`: -O0 builds fastest, -O1 runs fastest")
+	f.addCommon(flags)
+	flags.BoolVarP(&f.listing, "assembly", "S", false, "print the assembly of the named packages")
+	flags.BoolVar(&f.verify, "verify", false, "check the IR after each pass, and each register allocation")
+	flags.StringSliceVar(&f.passes.DumpAfter, "dump", nil, "print the IR after these `PASSES`, or 'build' or 'all'")
+	flags.StringVar(&f.passes.DumpFunc, "dump-func", "", "dump only this `SYMBOL`, in whichever package it is")
+	flags.BoolVar(&f.timing, "time-passes", false, "print the time spent in each pass")
+	flags.StringSliceVar(&f.passes.Disable, "disable", nil, "leave out these `PASSES`")
+	flags.StringVar(&f.passes.Bisect, "bisect", "", "optimise only functions whose names hash to end in these `BITS`")
+}
+
+func (f *buildFlags) validate() error {
+	switch {
+	case f.level != 0 && f.level != 1:
+		return usagef("the optimisation levels are -O0 and -O1, the default")
+	case f.jobs < 0:
+		return usagef("-j cannot be negative")
+	case strings.Trim(f.passes.Bisect, "01") != "":
+		return usagef("--bisect takes binary digits, such as 0110")
+	case f.level == 0 && (f.passes.DumpFunc != "" || f.passes.DumpAfter != nil):
+		return usagef("-O0 runs no passes, so there is nothing to dump")
+	}
+	return cmp.Or(checkPasses("--disable", f.passes.Disable), checkPasses("--dump", f.passes.DumpAfter, "build", "all"))
+}
+
+func checkPasses(flag string, names []string, others ...string) error {
+	for _, name := range names {
+		if known := append(others, opt.Passes()...); !slices.Contains(known, name) {
+			return usagef("%s: there is no pass %q; choose from %s", flag, name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+// A session is one command's loaded packages, and the means to build them.
+type session struct {
+	*environment
+	loader  *load.Loader
+	builder *build.Builder
+	targets []load.Target
+}
+
+// session loads what the arguments name, and calls do under any measurements that the flags ask for.
+func (f *buildFlags) session(arguments []string, testing bool, do func(*session) error) error {
+	if err := f.validate(); err != nil {
+		return err
+	}
+	if f.profile != "" {
+		stop, err := startProfile(f.profile)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	if f.timing {
+		times := passTimes{total: map[string]time.Duration{}}
+		f.passes.Time = times.add
+		defer times.print()
+	}
+	e, err := newEnvironment()
+	if err != nil {
+		return err
+	}
+	if len(arguments) == 0 {
+		arguments = []string{"."}
+	}
+	s := &session{environment: e, loader: e.loader(testing)}
+	if s.targets, err = s.loader.Targets(arguments...); err != nil {
+		return err
+	}
+	s.builder = build.New(f.options(s))
+	return e.explain(do(s))
+}
+
+func (f *buildFlags) options(s *session) build.Options {
+	opts := build.Options{Cache: s.cache, Tool: s.tool, Workers: f.jobs, Optimize: f.level > 0, Verify: f.verify, Passes: f.passes}
+	opts.Passes.Dump = os.Stdout
+	if f.listing {
+		opts.Listing = os.Stdout
+	}
+	switch {
+	case f.passes.DumpFunc != "":
+		opts.Studied = func(*load.Package) bool { return true }
+		if f.passes.DumpAfter == nil {
+			opts.Passes.DumpAfter = []string{"all"}
+		}
+	case f.listing || f.passes.DumpAfter != nil:
+		opts.Studied = func(p *load.Package) bool {
+			return slices.ContainsFunc(s.targets, func(t load.Target) bool { return t.Package == p || t.Package == p.Replaces })
+		}
+	}
+	return opts
+}
+
+func startProfile(path string) (stop func(), err error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	return func() { pprof.StopCPUProfile(); _ = file.Close() }, pprof.StartCPUProfile(file)
+}
+
+// passTimes adds up the time of each pass, over all workers.
+type passTimes struct {
+	mu    sync.Mutex
+	total map[string]time.Duration
+}
+
+func (t *passTimes) add(pass string, elapsed time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.total[pass] += elapsed
+}
+
+func (t *passTimes) print() {
+	for _, pass := range slices.SortedFunc(maps.Keys(t.total), func(a, b string) int { return cmp.Compare(t.total[b], t.total[a]) }) {
+		fmt.Fprintf(os.Stderr, "%-16s %9.3f ms\n", pass, t.total[pass].Seconds()*1000)
+	}
+}

@@ -1,0 +1,216 @@
+// Package build compiles packages in parallel, through the cache, and links programs.
+//
+// Each package has a few actions: parse it, find its interface, read that
+// interface for importers, and check or compile it. An action runs at most once,
+// in whichever worker first needs its result. Workers take packages imports
+// first, so an interface is seldom waited for and a tree is dropped soon after
+// it is made. No action needs another package's object: an importer is compiled
+// alongside what it imports, and if that proves faulty its result is ignored.
+package build
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"ww/internal/cache"
+	"ww/internal/compile"
+	"ww/internal/diag"
+	"ww/internal/link"
+	"ww/internal/load"
+	"ww/internal/obj"
+	"ww/internal/opt"
+	"ww/internal/source"
+)
+
+// Options are the settings of a Builder.
+type Options struct {
+	// Cache may be nil. Tool identifies the toolchain in its keys.
+	Cache *cache.Cache
+	Tool  cache.Key
+	// Workers is how many packages are worked on at once; 0 means one a processor.
+	Workers int
+
+	Optimize, Verify bool
+	Passes           opt.Options
+	// Listing, if not nil, gets assembly text.
+	Listing io.Writer
+	// Studied says which packages go to Listing and Passes.Dump. Nil means none.
+	Studied func(*load.Package) bool
+}
+
+// Mistakes is the error of a build that failed through faults in the user's code.
+// Any other error from a Builder is a *compile.Bug.
+type Mistakes struct{ diag.List }
+
+func (m Mistakes) Error() string { return m.Text(false) }
+
+// A Builder does each piece of work once, however many calls need it. It
+// belongs to one goroutine at a time.
+type Builder struct {
+	opts     Options
+	settings string // all in opts that can change a result, for keys
+	nodes    map[*load.Package]*node
+}
+
+// New returns a builder that has done nothing.
+func New(opts Options) *Builder {
+	opts.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
+	settings := fmt.Sprintf("%x %t %t %q %q", opts.Tool, opts.Optimize, opts.Verify, opts.Passes.Disable, opts.Passes.Bisect)
+	return &Builder{opts: opts, settings: settings, nodes: map[*load.Package]*node{}}
+}
+
+// Check finds the mistakes in the packages and all that they import.
+func (b *Builder) Check(packages ...*load.Package) error {
+	_, err := b.run(load.Closure(packages...), func(*load.Package) goal { return checked })
+	return err
+}
+
+// Compile is like Check, but also generates code, which only the cache keeps.
+func (b *Builder) Compile(packages ...*load.Package) error {
+	_, err := b.run(load.Closure(packages...), func(*load.Package) goal { return compiled })
+	return err
+}
+
+// Link returns the executable made of the packages, which are in order of initialisation.
+func (b *Builder) Link(program []*load.Package) (executable []byte, err error) {
+	defer catch("link", &err)
+	all := load.Closure(program...)
+	slot, key, isCacheable := b.programKey(program, all)
+	if isCacheable {
+		if executable, ok := b.opts.Cache.Get(slot, key); ok {
+			return executable, nil
+		}
+	}
+	goals := map[*load.Package]goal{}
+	for _, p := range program {
+		goals[p] = compiled
+	}
+	results, err := b.run(all, func(p *load.Package) goal { return goals[p] })
+	if err != nil {
+		return nil, err
+	}
+	objects, owners := make([]*obj.Object, len(program)), map[*obj.Object]*load.Package{}
+	for i, p := range program {
+		objects[i], owners[results[p].object] = results[p].object, p
+	}
+	executable, diags := link.Link(objects, link.Options{
+		Source: func(o *obj.Object, name string) *source.File { return findSource(owners[o], name) },
+	})
+	if len(diags) > 0 {
+		return nil, Mistakes{diags}
+	}
+	b.opts.Cache.Put(slot, key, executable)
+	return executable, nil
+}
+
+// programKey covers all of a program's sources, so an unchanged one needs no
+// other lookup. Executables are large, so each program has just one slot.
+func (b *Builder) programKey(program, all []*load.Package) (slot, key cache.Key, isCacheable bool) {
+	inputs := []string{"program", b.settings}
+	isCacheable = true
+	for _, p := range all {
+		inputs = append(inputs, b.node(p).sourceKey.Input())
+		isCacheable = isCacheable && len(p.Diagnostics) == 0 && !b.isWatched(p)
+	}
+	main := program[len(program)-1]
+	place := []string{"program", b.settings, main.Dir}
+	for _, f := range main.Files {
+		place = append(place, f.Name)
+	}
+	return cache.NewKey(place...), cache.NewKey(inputs...), isCacheable
+}
+
+// isWatched reports whether someone wants to see the package being compiled, so that the cache will not do.
+func (b *Builder) isWatched(p *load.Package) bool { return b.opts.Passes.Time != nil || b.isStudied(p) }
+
+func (b *Builder) isStudied(p *load.Package) bool { return b.opts.Studied != nil && b.opts.Studied(p) }
+
+// findSource looks among the imports too, whose code may have been inlined.
+func findSource(p *load.Package, name string) *source.File {
+	for _, p := range slices.Backward(load.Closure(p)) {
+		for _, f := range slices.Concat(p.Files, p.Assembly) {
+			if f.Name == name {
+				return f.File
+			}
+		}
+	}
+	return nil
+}
+
+// run reaches a goal for each of the packages, which come imports first.
+func (b *Builder) run(packages []*load.Package, goalOf func(*load.Package) goal) (map[*load.Package]*result, error) {
+	var workers errgroup.Group
+	workers.SetLimit(b.opts.Workers)
+	actions := make([]func() *result, len(packages))
+	for i, p := range packages {
+		actions[i] = b.node(p).reach[goalOf(p)]
+	}
+	for _, action := range actions {
+		workers.Go(func() error { action(); return nil })
+	}
+	_ = workers.Wait() // failures are in the results
+
+	results := make(map[*load.Package]*result, len(packages))
+	failed := map[*load.Package]bool{}
+	var diags diag.List
+	for i, p := range packages {
+		r := actions[i]()
+		results[p] = r
+		diags = append(diags, r.independent...)
+		if failed[p] = failed[p.Replaces] || slices.ContainsFunc(p.Deps, func(dep *load.Package) bool { return failed[dep] }); failed[p] {
+			continue
+		}
+		b.show(r)
+		if r.bug != nil && len(r.independent) == 0 {
+			return nil, r.bug
+		}
+		diags = append(diags, r.dependent...)
+		failed[p] = len(r.independent)+len(r.dependent) > 0
+	}
+	if len(diags) > 0 {
+		return nil, Mistakes{diags}
+	}
+	return results, nil
+}
+
+// show writes, once, what a studied package printed. Workers do not, since their order varies.
+func (b *Builder) show(r *result) {
+	if r.dump.Len() > 0 {
+		_, _ = r.dump.WriteTo(b.opts.Passes.Dump)
+	}
+	if r.listing.Len() > 0 {
+		_, _ = r.listing.WriteTo(b.opts.Listing)
+	}
+}
+
+// catch turns a panic into a *compile.Bug.
+func catch(stage string, err *error) {
+	if cause := recover(); cause != nil {
+		*err = &compile.Bug{Stage: stage, Cause: fmt.Sprint(cause), Stack: debug.Stack()}
+	}
+}
+
+// node returns the actions of a package, none of which has run if it is new.
+func (b *Builder) node(p *load.Package) *node {
+	if n := b.nodes[p]; n != nil {
+		return n
+	}
+	n := &node{Package: p, builder: b, sourceKey: sourceKey(p), imports: map[string]*node{}}
+	for path, dep := range p.Imports {
+		n.imports[path] = b.node(dep)
+	}
+	n.surface = sync.OnceValue(n.findSurface)
+	n.importable = sync.OnceValue(n.readInterface)
+	for g := range numGoals {
+		n.reach[g] = sync.OnceValue(func() *result { return n.work(g) })
+	}
+	b.nodes[p] = n
+	return n
+}

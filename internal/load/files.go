@@ -1,0 +1,182 @@
+package load
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"ww/internal/diag"
+	"ww/internal/source"
+	"ww/internal/syntax"
+)
+
+// The platform that files are chosen for.
+const (
+	TargetOS   = "linux"
+	TargetArch = "amd64"
+)
+
+// A directory holds the files of one package that build on this platform, in order of name.
+type directory struct {
+	files, assembly []*File
+	testNames       []string // of files that are read only when tests are wanted
+	diagnostics     diag.List
+}
+
+// read starts reading a directory, once, and returns a function that waits for it.
+func (l *Loader) read(at location) func() *directory {
+	wait := l.reads[at]
+	if wait == nil {
+		wait = sync.OnceValue(at.readDirectory)
+		l.reads[at] = wait
+		go func() {
+			defer func() { _ = recover() }() // a panic is repeated in the goroutine that waits
+			wait()
+		}()
+	}
+	return wait
+}
+
+func (at location) readDirectory() *directory {
+	d := new(directory)
+	entries, err := fs.ReadDir(at.module.files, at.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		d.diagnostics.Add(diag.Check, diag.Span{}, at.explain(".", err).Error())
+	}
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case entry.IsDir() || !isSelected(name):
+		case isTestFile(name):
+			d.testNames = append(d.testNames, name)
+		default:
+			d.add(at, name, at.outputName(name))
+		}
+	}
+	return d
+}
+
+// add reads a file of the directory, which outputs will call outputName.
+func (d *directory) add(at location, name, outputName string) {
+	src, err := at.readFile(name)
+	if err != nil {
+		d.diagnostics.Add(diag.Check, diag.Span{}, err.Error())
+		return
+	}
+	src.Name = outputName
+	if f := newFile(src); f.header != nil {
+		d.files = append(d.files, f)
+	} else {
+		d.assembly = append(d.assembly, f)
+	}
+}
+
+func newFile(src *source.File) *File {
+	// Hashing only reads, so it can do without a copy of the text.
+	f := &File{File: src, Digest: sha256.Sum256(unsafe.Slice(unsafe.StringData(src.Text), len(src.Text)))}
+	if path.Ext(src.Name) == ".ww" {
+		var repeated diag.List // by the full parse
+		f.header = syntax.ParseHeader(src, &repeated)
+	}
+	return f
+}
+
+func (at location) outputName(name string) string {
+	if at.module.isLibrary {
+		return path.Join("std", at.dir, name)
+	}
+	return path.Join(at.dir, name)
+}
+
+func (at location) readFile(name string) (*source.File, error) {
+	file := path.Join(at.dir, name)
+	info, err := fs.Stat(at.module.files, file)
+	switch {
+	case err != nil:
+		return nil, at.explain(name, err)
+	case !info.Mode().IsRegular():
+		return nil, at.explain(name, errors.New("it is not a regular file"))
+	case info.Size() > source.MaxSize:
+		return nil, at.explain(name, fmt.Errorf("it is larger than the limit of %d MiB", source.MaxSize>>20))
+	}
+	data, err := fs.ReadFile(at.module.files, file)
+	if err != nil {
+		return nil, at.explain(name, err)
+	}
+	return source.NewFile(file, at.module.display(file), data), nil
+}
+
+func (at location) explain(name string, err error) error {
+	return cannotRead(at.module.display(path.Join(at.dir, name)), err)
+}
+
+func cannotRead(name string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("cannot read %s: %w", name, err)
+}
+
+// walk returns the directories at or below this one that hold source files.
+// Another module's tree is left out, unless the walk starts outside any module.
+func (at location) walk() (dirs []string, err error) {
+	entries, err := fs.ReadDir(at.module.files, at.dir)
+	if err != nil {
+		return nil, at.explain(".", err)
+	}
+	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return !e.IsDir() && isSelected(e.Name()) && path.Ext(e.Name()) == ".ww"
+	}) {
+		dirs = append(dirs, at.dir)
+	}
+	for _, entry := range entries {
+		below := location{at.module, path.Join(at.dir, entry.Name())}
+		if !entry.IsDir() || isIgnoredDir(entry.Name()) || at.module.name != "" && below.isModuleRoot() {
+			continue
+		}
+		more, err := below.walk()
+		if dirs = append(dirs, more...); err != nil {
+			return dirs, err
+		}
+	}
+	return dirs, nil
+}
+
+func (at location) isModuleRoot() bool {
+	_, err := fs.Stat(at.module.files, path.Join(at.dir, moduleFile))
+	return err == nil
+}
+
+func isHidden(name string) bool { return name[0] == '.' || name[0] == '_' }
+
+func isIgnoredDir(name string) bool { return isHidden(name) || name == "testdata" }
+
+func isTestFile(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(name, path.Ext(name)), "_test")
+}
+
+// isSelected reports whether a file with the name is source that builds on this platform.
+func isSelected(name string) bool {
+	extension := path.Ext(name)
+	if isHidden(name) || extension != ".ww" && extension != ".s" {
+		return false
+	}
+	stem := strings.TrimSuffix(strings.TrimSuffix(name, extension), "_test")
+	stem, arch := cutPlatform(stem, "amd64", "arm64", "riscv64", "wasm32")
+	_, os := cutPlatform(stem, "linux", "darwin", "windows", "freebsd", "netbsd", "openbsd", "plan9", "wasi")
+	return (arch == "" || arch == TargetArch) && (os == "" || os == TargetOS)
+}
+
+// cutPlatform removes a final _NAME, if NAME is one of the names.
+func cutPlatform(stem string, names ...string) (rest, name string) {
+	if i := strings.LastIndexByte(stem, '_'); i >= 0 && slices.Contains(names, stem[i+1:]) {
+		return stem[:i], stem[i+1:]
+	}
+	return stem, ""
+}

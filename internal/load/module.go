@@ -1,0 +1,241 @@
+package load
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"ww/internal/diag"
+	"ww/internal/source"
+	"ww/internal/syntax"
+)
+
+const moduleFile = "ww.mod"
+
+// A module is a tree of packages: a project, the library, or one directory
+// that has no ww.mod above it.
+type module struct {
+	name        string // empty without a ww.mod
+	nameSpan    diag.Span
+	root        string // absolute
+	files       fs.FS
+	requires    []requirement
+	library     *module
+	isLibrary   bool
+	diagnostics diag.List
+	// isVetted says that what it requires has been searched for clashing names.
+	isVetted bool
+
+	workingDir  string
+	packageDirs func() []string
+}
+
+type requirement struct {
+	name   string
+	span   diag.Span
+	module *module // nil if the requirement is in error
+}
+
+func (l *Loader) newModule(root string, files fs.FS) *module {
+	m := &module{root: root, files: files, library: l.std, workingDir: l.config.Dir}
+	m.packageDirs = sync.OnceValue(func() []string {
+		dirs, _ := location{m, "."}.walk() // these only serve suggestions
+		return dirs
+	})
+	return m
+}
+
+// display returns the shorter of the relative and the absolute path of a file of the module.
+func (m *module) display(name string) string {
+	absolute := filepath.Join(m.root, name)
+	if relative, err := filepath.Rel(m.workingDir, absolute); err == nil && len(relative) < len(absolute) {
+		return relative
+	}
+	return absolute
+}
+
+func (m *module) hasDirectory(dir string) bool {
+	info, err := fs.Stat(m.files, dir)
+	return err == nil && info.IsDir()
+}
+
+// visible returns the modules whose packages m may import, those that win first.
+func (m *module) visible() (modules []*module) {
+	if m.isLibrary {
+		return []*module{m}
+	}
+	if m.name != "" {
+		modules = append(modules, m)
+	}
+	for _, r := range m.requires {
+		if r.module != nil {
+			modules = append(modules, r.module)
+		}
+	}
+	return append(modules, m.library)
+}
+
+// importPath returns "" outside a module.
+func (at location) importPath() string {
+	switch m := at.module; {
+	case m.isLibrary:
+		return strings.ReplaceAll(at.dir, "/", ".")
+	case m.name == "":
+		return ""
+	default:
+		return strings.ReplaceAll(path.Join(m.name, at.dir), "/", ".")
+	}
+}
+
+// locate finds the module that holds a directory, which is absolute and has no symbolic links.
+func (l *Loader) locate(dir string) location {
+	for root := dir; ; root = filepath.Dir(root) {
+		m := l.std
+		if root != m.root {
+			m = l.moduleAt(root)
+		}
+		if m != nil {
+			m.vet()
+			relative, _ := filepath.Rel(root, dir) // both are absolute
+			return location{m, relative}
+		}
+		if root == filepath.Dir(root) {
+			return location{l.newModule(dir, os.DirFS(dir)), "."}
+		}
+	}
+}
+
+// moduleAt returns the module with the root, or nil if there is no ww.mod there.
+func (l *Loader) moduleAt(root string) *module {
+	if m, ok := l.modules[root]; ok {
+		return m
+	}
+	m := l.newModule(root, os.DirFS(root))
+	src, err := location{m, "."}.readFile(moduleFile)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		l.modules[root] = nil
+		return nil
+	case err != nil:
+		m.errorAt(diag.Span{}, err.Error())
+		l.modules[root] = m
+		return m
+	}
+	l.modules[root] = m
+	for _, r := range m.parse(src) {
+		m.requires = append(m.requires, requirement{r.name, r.span, l.required(m, r)})
+	}
+	return m
+}
+
+func (m *module) errorAt(at diag.Span, message string) *diag.Diagnostic {
+	return m.diagnostics.Add(diag.Check, at, message)
+}
+
+// A requireLine is a requirement as written.
+type requireLine struct {
+	name, path string
+	span       diag.Span
+}
+
+// parse reads a ww.mod: it sets the module's name, and returns its require lines.
+func (m *module) parse(src *source.File) (requires []requireLine) {
+	if !utf8.ValidString(src.Text) || strings.Contains(src.Text, "\x00") {
+		m.errorAt(diag.Span{File: src}, "ww.mod is not UTF-8 text").Fix = "save it as UTF-8"
+		return nil
+	}
+	offset := 0
+	for line := range strings.Lines(src.Text) {
+		text, _, _ := strings.Cut(line, "//")
+		start := offset + len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
+		offset, text = offset+len(line), strings.TrimSpace(text)
+		span := diag.Span{File: src, Start: source.Offset(start), End: source.Offset(start + len(text))}
+		directive, rest := cutWord(text)
+		name, rest := cutWord(rest)
+		switch {
+		case directive == "":
+		case directive != "module" && directive != "require":
+			m.errorAt(span, "expected 'module NAME' or 'require NAME PATH'")
+		case directive == "module" && (name == "" || rest != ""):
+			m.errorAt(span, "expected 'module NAME'")
+		case directive == "require" && rest == "":
+			m.errorAt(span, "expected 'require NAME PATH'")
+		case !isIdentifier(name):
+			m.errorAt(span, "'"+name+"' cannot name a module").Fix = "use letters, digits and '_', and not a keyword"
+		case directive == "require":
+			requires = append(requires, requireLine{name, rest, span})
+		case m.name != "":
+			m.errorAt(span, "ww.mod has a second 'module' line").Note(m.nameSpan, "the first is here")
+		default:
+			m.name, m.nameSpan = name, span
+		}
+	}
+	if m.name == "" && len(m.diagnostics) == 0 {
+		m.errorAt(diag.Span{File: src}, "ww.mod does not name its module").Fix = "add a line 'module NAME'"
+	}
+	return requires
+}
+
+func cutWord(text string) (word, rest string) {
+	if i := strings.IndexFunc(text, unicode.IsSpace); i >= 0 {
+		return text[:i], strings.TrimSpace(text[i:])
+	}
+	return text, ""
+}
+
+// isIdentifier asks the parser, which alone knows the keywords.
+func isIdentifier(name string) bool {
+	var ignored diag.List
+	return syntax.ParseHeader(source.FromText("", "", "package "+name+";"), &ignored).Package == name
+}
+
+// required returns the module that a line of m's ww.mod refers to, or nil.
+func (l *Loader) required(m *module, line requireLine) *module {
+	root := line.path
+	if !filepath.IsAbs(root) {
+		root = filepath.Join(m.root, root)
+	}
+	var other *module
+	if root, err := filepath.EvalSymlinks(root); err == nil {
+		other = l.moduleAt(root)
+	}
+	switch {
+	case other == nil:
+		m.errorAt(line.span, "there is no ww.mod in "+line.path)
+	case other.name == "":
+		m.diagnostics = append(m.diagnostics, other.diagnostics...)
+	case other.name != line.name:
+		m.errorAt(line.span, "the module in "+line.path+" is named "+other.name+", not "+line.name).
+			Note(other.nameSpan, "it is named here")
+	default:
+		return other
+	}
+	return nil
+}
+
+// vet refuses one name for two of the modules that m needs, whose symbols would collide.
+func (m *module) vet() {
+	if m.isVetted {
+		return
+	}
+	m.isVetted = true
+	named := map[string]*module{m.name: m}
+	for todo := slices.Clone(m.requires); len(todo) > 0; todo = todo[1:] {
+		switch r, first := todo[0], named[todo[0].name]; {
+		case r.module == nil:
+		case first == nil:
+			named[r.name] = r.module
+			todo = append(todo, r.module.requires...)
+		case first != r.module:
+			m.errorAt(r.span, "module "+r.name+" is at two roots: "+first.display(".")+" and "+r.module.display(".")).
+				Note(first.nameSpan, "the first is named here")
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Target is a package that a command names.
+type Target struct {
+	*Package
+	// File is the base name of the file that was named, if one was. A test
+	// file stands for its whole package; any other is a package by itself.
+	File string
+}
+
+// IsTestFile reports whether the target was named by a *_test.ww file.
+func (t Target) IsTestFile() bool { return isTestFile(t.File) }
+
+// IsPattern reports whether an argument can stand for several packages.
+func IsPattern(argument string) bool {
+	return argument == "std" || argument == "..." || strings.HasSuffix(argument, "/...")
+}
+
+// Targets loads what the arguments name, in order and without repeats. Each is
+// a file, a directory, an import path, DIRECTORY/... or std.
+func (l *Loader) Targets(arguments ...string) ([]Target, error) {
+	var targets []Target
+	type identity struct{ dir, file string }
+	seen := map[identity]bool{}
+	for _, argument := range arguments {
+		found, err := l.expand(argument)
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range found {
+			if id := (identity{t.Dir, t.File}); !seen[id] {
+				seen[id] = true
+				targets = append(targets, t)
+			}
+		}
+	}
+	return targets, nil
+}
+
+func (l *Loader) expand(argument string) ([]Target, error) {
+	if IsPattern(argument) {
+		return l.matches(argument)
+	}
+	t, err := l.target(argument)
+	return []Target{t}, err
+}
+
+func (l *Loader) matches(pattern string) (targets []Target, err error) {
+	top := location{l.std, "."}
+	if pattern != "std" {
+		if top, err = l.locateArgument(filepath.Dir(pattern)); err != nil {
+			return nil, err
+		}
+	}
+	dirs, err := top.walk()
+	if err != nil {
+		return nil, err
+	}
+	if len(dirs) == 0 {
+		return nil, fmt.Errorf("the pattern %s matches no package", pattern)
+	}
+	places := make([]location, len(dirs))
+	for i, dir := range dirs {
+		if places[i] = (location{top.module, dir}); places[i].importPath() == "" {
+			places[i] = l.locate(places[i].absolute())
+		}
+		l.read(places[i])
+	}
+	for _, at := range places {
+		targets = append(targets, Target{Package: l.load(at)})
+	}
+	return targets, nil
+}
+
+func (l *Loader) absolute(argument string) string {
+	if filepath.IsAbs(argument) {
+		return argument
+	}
+	return filepath.Join(l.config.Dir, argument)
+}
+
+func (l *Loader) locateArgument(dir string) (location, error) {
+	resolved, err := filepath.EvalSymlinks(l.absolute(dir))
+	if err != nil {
+		return location{}, cannotRead(dir, err)
+	}
+	return l.locate(resolved), nil
+}
+
+func (l *Loader) target(argument string) (Target, error) {
+	info, err := os.Stat(l.absolute(argument))
+	if (errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir()) && looksLikeImportPath(argument) {
+		if at, ok := l.locate(l.config.Dir).module.resolve(argument); ok && l.exists(at) {
+			return Target{Package: l.load(at)}, nil
+		}
+	}
+	switch {
+	case err != nil:
+		return Target{}, cannotRead(argument, err)
+	case !info.IsDir():
+		return l.fileTarget(argument)
+	}
+	at, err := l.locateArgument(argument)
+	if err != nil {
+		return Target{}, err
+	}
+	p := l.load(at)
+	if len(p.Files)+len(p.testNames)+len(p.Diagnostics) == 0 {
+		return Target{}, fmt.Errorf("there are no .ww files for %s/%s in %s", TargetOS, TargetArch, p.Dir)
+	}
+	return Target{Package: p}, nil
+}
+
+func looksLikeImportPath(argument string) bool {
+	return path.Ext(argument) != ".ww" &&
+		!slices.ContainsFunc(strings.Split(argument, "."), func(element string) bool { return element == "" || !isIdentifier(element) })
+}
+
+func (l *Loader) fileTarget(argument string) (Target, error) {
+	dir, name := filepath.Dir(argument), filepath.Base(argument)
+	if path.Ext(name) != ".ww" {
+		return Target{}, fmt.Errorf("%s is neither a directory nor a .ww file", argument)
+	}
+	at, err := l.locateArgument(dir)
+	switch {
+	case err != nil:
+		return Target{}, err
+	case isTestFile(name) && !isSelected(name):
+		return Target{}, fmt.Errorf("the name of %s keeps it out of its package on %s/%s", argument, TargetOS, TargetArch)
+	case isTestFile(name):
+		return Target{l.load(at), name}, nil
+	}
+	var d directory
+	d.add(at, name, name)
+	p := l.newPackage(at, &d)
+	l.identify(p, p.Name)
+	if other, ok := at.module.resolve(p.Name); ok && p.Name != "" && other.module.name != "" {
+		p.Path = "file$." + p.Path
+	}
+	l.resolveImports(p, p.Files)
+	return Target{p, name}, nil
+}
