@@ -6,7 +6,6 @@ import (
 
 	"ww/internal/check"
 	"ww/internal/ir"
-	"ww/internal/syntax"
 	"ww/internal/types"
 )
 
@@ -19,8 +18,6 @@ type symbols struct {
 	literals    map[*check.Literal]ir.SymID
 	memberNames map[*types.Type]ir.SymID
 	definitions map[ir.SymID]definition
-	// hasTemplates says that importers may compile code that uses private variables.
-	hasTemplates bool
 }
 
 // A definition is how to make a function's body: from source, or else by generate.
@@ -39,7 +36,6 @@ func newSymbols() symbols {
 }
 
 func (l *Lowerer) declarePackage() {
-	l.hasTemplates = slices.ContainsFunc(l.info.Package.Files, hasTemplate)
 	for _, fn := range l.info.Funcs {
 		switch {
 		case fn.Role == check.Init:
@@ -55,13 +51,6 @@ func (l *Lowerer) declarePackage() {
 			l.symbolOf(global)
 		}
 	}
-}
-
-func hasTemplate(f *syntax.File) bool {
-	return slices.ContainsFunc(f.Decls, func(decl syntax.Node) bool {
-		inner := f.Operand(decl)
-		return f.Kind(inner) == syntax.FuncDecl && f.Kind(f.Operand(inner)) == syntax.Generic
-	})
 }
 
 // named returns the symbol with the name, which is added like template if it is new.
@@ -131,7 +120,7 @@ func (l *Lowerer) linkageOf(o *check.Object) ir.Linkage {
 // and none makes a pointer to it.
 func (l *Lowerer) isUnaliased(o *check.Object) bool {
 	return o.Kind == check.Global && !o.Addressed && o.Defined &&
-		(o.Static || o.Package == l.info.Package && !o.Exported && !o.Named && !l.hasTemplates)
+		(o.Static || o.Package == l.info.Package && !o.Exported && !o.Named)
 }
 
 // generated returns a function that has no source.
