@@ -77,7 +77,7 @@ func cacheDir() (string, error) {
 }
 
 func (e *environment) loader(testing bool) *load.Loader {
-	return load.New(load.Config{Dir: e.dir, Library: e.library, LibraryDir: e.libraryDir, Testing: testing})
+	return load.New(load.Config{Dir: e.dir, Library: e.library, LibraryDir: e.libraryDir, LibraryIsEmbedded: e.isEmbedded, Testing: testing})
 }
 
 // unpackLibrary puts the library's sources where libraryDir says that they are.

@@ -55,6 +55,7 @@ func run(args []string) int {
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.AddCommand(buildCommand(), runCommand(), checkCommand(), envCommand(), cleanCommand(), versionCommand())
+	root.AddCommand(fmtCommand(), initCommand())
 	root.SetHelpCommand(helpCommand())
 	root.SetArgs(args)
 

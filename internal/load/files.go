@@ -96,20 +96,23 @@ func (at location) outputName(name string) string {
 
 func (at location) readFile(name string) (*source.File, error) {
 	file := path.Join(at.dir, name)
-	info, err := fs.Stat(at.module.files, file)
-	switch {
-	case err != nil:
-		return nil, at.explain(name, err)
-	case !info.Mode().IsRegular():
-		return nil, at.explain(name, errors.New("it is not a regular file"))
-	case info.Size() > source.MaxSize:
-		return nil, at.explain(name, fmt.Errorf("it is larger than the limit of %d MiB", source.MaxSize>>20))
-	}
-	data, err := fs.ReadFile(at.module.files, file)
+	data, err := readRegular(at.module.files, file)
 	if err != nil {
 		return nil, at.explain(name, err)
 	}
 	return source.NewFile(file, at.module.display(file), data), nil
+}
+
+func readRegular(files fs.FS, name string) ([]byte, error) {
+	switch info, err := fs.Stat(files, name); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > source.MaxSize:
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", source.MaxSize>>20)
+	}
+	return fs.ReadFile(files, name)
 }
 
 func (at location) explain(name string, err error) error {

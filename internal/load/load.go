@@ -26,6 +26,8 @@ type Config struct {
 	// Library is the standard library, and LibraryDir is where people can find it.
 	Library    fs.FS
 	LibraryDir string
+	// LibraryIsEmbedded says that LibraryDir holds at most a copy.
+	LibraryIsEmbedded bool
 	// Testing loads package main as a library, since a test binary has its own main.
 	Testing bool
 }
