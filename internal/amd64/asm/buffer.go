@@ -148,20 +148,19 @@ func (b *Buffer) Bytes(data []byte) {
 	}
 }
 
+// Zeros appends n zero bytes.
+func (b *Buffer) Zeros(n int) {
+	b.code = append(b.code, make([]byte, n)...)
+	if b.Listing != nil {
+		b.Listing.Zeros(uint64(n))
+	}
+}
+
 // Int appends the low bytes of n as data.
 func (b *Buffer) Int(size Size, n uint64) {
 	b.appendInt(n, size.Bytes())
 	if b.Listing != nil {
 		b.Listing.integer(size, n)
-	}
-}
-
-// Distance appends 32 bits of data: to minus from, which is bound, plus an addend.
-func (b *Buffer) Distance(to, from Label, addend int32) {
-	b.fixups = append(b.fixups, fixup{b.here(), b.labels[from], to, addend})
-	b.appendInt(0, 4)
-	if b.Listing != nil {
-		b.Listing.distance(to, from, addend)
 	}
 }
 
@@ -202,7 +201,11 @@ func (b *Buffer) appendTables() {
 	for _, t := range b.tables {
 		b.Bind(t.label)
 		for _, to := range b.tableTargets[t.start:t.end] {
-			b.Distance(to, t.label, 0)
+			b.fixups = append(b.fixups, fixup{b.here(), b.labels[t.label], to, 0})
+			b.appendInt(0, 4)
+			if b.Listing != nil {
+				b.Listing.distance(to, t.label)
+			}
 		}
 	}
 }
