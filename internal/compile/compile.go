@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime/debug"
 
+	"ww/internal/amd64"
 	"ww/internal/amd64/abi"
 	"ww/internal/check"
 	"ww/internal/diag"
@@ -55,6 +56,7 @@ type compilation struct {
 	Options
 	stage   string
 	lowerer *lower.Lowerer
+	backend *amd64.Backend
 	current *ir.Func
 }
 
@@ -76,10 +78,13 @@ func Package(pkg *check.Package, assembly []*source.File, opts Options) (object 
 	}
 	c.generate(info)
 	c.stage, c.current = "assemble", nil
+	for _, src := range assembly {
+		c.backend.Assemble(src, &info.Diagnostics)
+	}
 	if len(info.Diagnostics) > 0 {
 		return nil, info.Diagnostics, nil
 	}
-	object = new(obj.Object)
+	object = c.backend.Finish()
 	object.Name = pkg.Path
 	return object, nil, nil
 }
@@ -97,6 +102,7 @@ func (c *compilation) generate(info *check.Info) {
 	c.stage = "lower"
 	c.lowerer = lower.New(info, abi.SystemV{}, mode)
 	m := c.lowerer.Module
+	c.backend = amd64.NewBackend(m, amd64.Options{Optimize: c.Optimize, Verify: c.Verify, Listing: c.Listing})
 	if c.Optimize {
 		c.Passes.Verify = c.Passes.Verify || c.Verify
 		opt.Run(m, c, c.Passes, c.emit)
@@ -124,6 +130,7 @@ func (c *compilation) Build(sym ir.SymID, f *ir.Func) {
 
 func (c *compilation) emit(f *ir.Func) {
 	c.stage, c.current = "codegen", f
+	c.backend.Func(f)
 }
 
 // catch turns a panic into a Bug.
