@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"ww/internal/build"
-	"ww/internal/compile"
 	"ww/internal/diag"
 	"ww/internal/load"
 )
@@ -164,8 +163,7 @@ func (s *session) checkTargets() error {
 }
 
 func reportAsJSON(err error) error {
-	_, isBug := errors.AsType[*compile.Bug](err)
-	if _, isUsage := errors.AsType[usageError](err); err == nil || isBug || isUsage {
+	if _, isUsage := errors.AsType[usageError](err); err == nil || isBug(err) || isUsage {
 		return err
 	}
 	mistakes, ok := errors.AsType[build.Mistakes](err)

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -104,12 +105,23 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Get
 
 func wantsColour(f *os.File) bool { return isTerminal(f) && os.Getenv("NO_COLOR") == "" }
 
+// shellWord quotes text, if a shell would otherwise not read it as one word.
+func shellWord(text string) string {
+	isSpecial := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./=,", r)
+	}
+	if text != "" && !strings.ContainsFunc(text, isSpecial) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
 func envCommand() *cobra.Command {
 	names := []string{"WWARCH", "WWCACHE", "WWLIB", "WWOS"}
 	return &cobra.Command{
 		Use:       "env [NAME...]",
 		Short:     "Print the cache's directory, the library's and the target",
-		Long:      "Env prints each setting as NAME='VALUE', or just the values of the named ones.",
+		Long:      "Env prints each setting as NAME=VALUE, or just the values of the named ones.",
 		ValidArgs: names,
 		Args:      cobra.OnlyValidArgs,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -128,7 +140,7 @@ func envCommand() *cobra.Command {
 			}
 			if len(args) == 0 {
 				for _, name := range names {
-					fmt.Printf("%s='%s'\n", name, strings.ReplaceAll(values[name], "'", `'\''`))
+					fmt.Println(name + "=" + shellWord(values[name]))
 				}
 			}
 			return nil

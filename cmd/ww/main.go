@@ -54,7 +54,7 @@ func run(args []string) int {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
-	root.AddCommand(buildCommand(), runCommand(), checkCommand(), envCommand(), cleanCommand(), versionCommand())
+	root.AddCommand(buildCommand(), runCommand(), checkCommand(), testCommand(), envCommand(), cleanCommand(), versionCommand())
 	root.AddCommand(fmtCommand(), initCommand())
 	root.SetHelpCommand(helpCommand())
 	root.SetArgs(args)
@@ -63,7 +63,7 @@ func run(args []string) int {
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	command, err := execute(root)
-	if _, isBug := errors.AsType[*compile.Bug](err); err != nil && !started && !isBug {
+	if err != nil && !started && !isBug(err) {
 		err = usageError{err}
 	}
 	return report(command, err)
@@ -91,10 +91,20 @@ func report(command *cobra.Command, err error) int {
 		fmt.Fprintf(os.Stderr, "ww: %v\nRun '%s --help' for usage.\n", err, command.CommandPath())
 		return exitUsage
 	}
+	show(err)
+	return exitFailure
+}
+
+func isBug(err error) bool {
+	_, ok := errors.AsType[*compile.Bug](err)
+	return ok
+}
+
+// show prints an error that is the user's to mend.
+func show(err error) {
 	if mistakes, ok := errors.AsType[build.Mistakes](err); ok {
 		fmt.Fprint(os.Stderr, mistakes.Text(wantsColour(os.Stderr)))
 	} else if !errors.Is(err, errReported) {
 		fmt.Fprintf(os.Stderr, "ww: %v\n", err)
 	}
-	return exitFailure
 }

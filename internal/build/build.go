@@ -102,6 +102,7 @@ func (b *Builder) Link(program []*load.Package) (executable []byte, err error) {
 	}
 	executable, diags := link.Link(objects, link.Options{
 		Source: func(o *obj.Object, name string) *source.File { return findSource(owners[o], name) },
+		Traced: testedFiles(program),
 	})
 	if len(diags) > 0 {
 		return nil, Mistakes{diags}
@@ -131,6 +132,18 @@ func (b *Builder) programKey(program, all []*load.Package) (slot, key cache.Key,
 func (b *Builder) isWatched(p *load.Package) bool { return b.opts.Passes.Time != nil || b.isStudied(p) }
 
 func (b *Builder) isStudied(p *load.Package) bool { return b.opts.Studied != nil && b.opts.Studied(p) }
+
+// testedFiles names the files whose lines a test's report may point at.
+func testedFiles(program []*load.Package) (names []string) {
+	for _, p := range program {
+		if p.RunsTests {
+			for _, f := range p.Files {
+				names = append(names, f.Name)
+			}
+		}
+	}
+	return names
+}
 
 // findSource looks among the imports too, whose code may have been inlined.
 func findSource(p *load.Package, name string) *source.File {

@@ -23,7 +23,7 @@ func (c *checker) attributes() {
 		seen = append(seen, name)
 		c.attribute(a, name, inner)
 	}
-	if role := roleOf(c.f, c.decl); role != Ordinary {
+	if role := RoleOf(c.f, c.decl); role != Ordinary {
 		if len(seen) > 1 {
 			c.errorf(attributes[0], "a %s function takes no other attribute", role)
 		}

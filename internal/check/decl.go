@@ -28,7 +28,7 @@ func (c *checker) newMember(b *Body, n syntax.Node) *Object {
 	_, _, value := f.Binding(n)
 	o := c.newObject(kind, f.Text(name), n, b)
 	o.readOnly, o.typeParams, o.Defined = f.Op(inner) == syntax.Const, typeParams, value != syntax.None
-	o.Exported, o.Role = f.Has(b.decl, syntax.IsExported), roleOf(f, b.decl)
+	o.Exported, o.Role = f.Has(b.decl, syntax.IsExported), RoleOf(f, b.decl)
 	o.Symbol = o.Package.Path + "." + o.Name
 	for _, a := range attributes {
 		switch name, argument := f.Operands(a); f.Text(name) {
@@ -230,7 +230,7 @@ func (c *checker) declaration(names *packageNames) {
 
 // uniqueMember returns the object that n declares, or nil if its name is taken.
 func (c *checker) uniqueMember(n, name syntax.Node, names *packageNames) *Object {
-	if roleOf(c.f, c.decl) != Ordinary {
+	if RoleOf(c.f, c.decl) != Ordinary {
 		o := c.newMember(c.Body, n)
 		if o.Role == Test {
 			o.Symbol += "$test"

@@ -37,7 +37,7 @@ func NewPackage(path string, files []*syntax.File, imports map[string]*Package) 
 	p := &Package{Path: path, Files: files, Imports: imports, index: make(map[string]entry, count)}
 	for i, f := range files {
 		for j, decl := range f.Decls {
-			if roleOf(f, decl) != Ordinary {
+			if RoleOf(f, decl) != Ordinary {
 				continue
 			}
 			for _, n := range f.Declared(decl) {
@@ -63,7 +63,8 @@ const (
 
 func (r Role) String() string { return [...]string{Init: "@init", Fini: "@fini", Test: "@test"}[r] }
 
-func roleOf(f *syntax.File, decl syntax.Node) Role {
+// RoleOf returns the role of a top-level declaration.
+func RoleOf(f *syntax.File, decl syntax.Node) Role {
 	inner, attributes := f.Applied(decl)
 	for _, a := range attributes {
 		for role := Init; role <= Test; role++ {

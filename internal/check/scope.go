@@ -215,7 +215,7 @@ func (c *checker) unknownQualifier(n syntax.Node, wanted need) {
 func (c *checker) roleOfName(name string) Role {
 	for _, f := range c.file.pkg.Files {
 		for _, decl := range f.Decls {
-			if role := roleOf(f, decl); role != Ordinary {
+			if role := RoleOf(f, decl); role != Ordinary {
 				if declared, _ := f.DeclaredName(f.Operand(decl)); f.Text(declared) == name {
 					return role
 				}

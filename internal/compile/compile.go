@@ -20,7 +20,9 @@ import (
 // Options say how to compile a package.
 type Options struct {
 	// Program requires a main function, and adds the code that calls it.
-	Program  bool
+	Program bool
+	// Tests compiles the @test functions, and a table of them.
+	Tests    bool
 	Optimize bool
 	// Verify checks the IR of each function, and the allocation of its registers.
 	Verify bool
@@ -101,6 +103,9 @@ func (c *compilation) generate(info *check.Info) {
 	}
 	c.stage = "lower"
 	c.lowerer = lower.New(info, abi.SystemV{}, mode)
+	if c.Tests {
+		c.lowerer.AddTests()
+	}
 	m := c.lowerer.Module
 	c.backend = amd64.NewBackend(m, amd64.Options{Optimize: c.Optimize, Verify: c.Verify, Listing: c.Listing})
 	if c.Optimize {

@@ -24,6 +24,8 @@ type Options struct {
 	// can point into it. Where Source or its result is nil, a note gives the
 	// file's name and the line instead.
 	Source func(o *obj.Object, file string) *source.File
+	// Traced names the source files whose lines are in the table __ww_lines.
+	Traced []string
 }
 
 // Link returns the executable made of the objects, or the reasons why there is
@@ -31,10 +33,10 @@ type Options struct {
 // undefined if only unreachable pieces refer to it.
 //
 // Unless an object does, the linker defines __ehdr_start, the address of the ELF
-// header, and __init_array_start, __init_array_end and their fini counterparts.
+// header; __ww_lines (see lines.go); and __init_array_start, __init_array_end and their fini counterparts.
 func Link(objects []*obj.Object, opts Options) ([]byte, diag.List) {
 	l := newLinker(objects, opts)
-	for _, step := range [...]func(){l.resolve, l.mark, l.layOut, l.write} {
+	for _, step := range [...]func(){l.resolve, l.mark, l.collectLines, l.layOut, l.write} {
 		if step(); len(l.diags) > 0 {
 			return nil, l.diags
 		}
@@ -82,6 +84,7 @@ type linker struct {
 	own   *input
 	entry symID
 	got   []symID
+	lines []tracedLine
 
 	layout
 	out []byte
@@ -116,10 +119,11 @@ func (l *linker) add(in *input) {
 	}
 }
 
-// The pieces of the linker's own object, and their symbols. All but the global
-// offset table are empty markers, which layOut moves to the places they name.
+// The pieces of the linker's own object, and their symbols. All but the two
+// tables are empty markers, which layOut moves to the places they name.
 const (
 	gotPiece obj.PieceID = iota
+	linesPiece
 	headerMarker
 	initStartMarker
 	initEndMarker
@@ -131,6 +135,7 @@ func ownObject() *obj.Object {
 	o := &obj.Object{Name: "the linker"}
 	define := func(name string, p obj.Piece) { o.Define(o.AddSym(obj.Symbol{Name: name}), obj.Weak, p) }
 	define("_GLOBAL_OFFSET_TABLE_", obj.Piece{Kind: obj.ReadOnly, Align: slotSize})
+	define("__ww_lines", obj.Piece{Kind: obj.ReadOnly, Align: lineFieldSize})
 	define("__ehdr_start", obj.Piece{Kind: obj.ReadOnly})
 	define("__init_array_start", obj.Piece{Kind: obj.InitArray})
 	define("__init_array_end", obj.Piece{Kind: obj.InitArray})

@@ -43,6 +43,7 @@ func (l *linker) write() {
 		}
 	}
 	l.writeSlots()
+	l.writeLines()
 	copy(l.out[symtabAt:], symtab)
 	copy(l.out[namesAt:], names)
 	for i, h := range headers {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"ww/internal/diag"
+	"ww/internal/source"
 	"ww/internal/syntax"
 )
 
@@ -64,6 +65,28 @@ func (l *Loader) newTestUnit(p *Package, testFiles []*File, suffix string) *Pack
 		unit.Name, unit.ImportPath, unit.Path = unit.Name+suffix, unit.ImportPath+suffix, unit.Path+"$"+suffix
 	}
 	return unit
+}
+
+// TestProgram returns the packages to link for a test binary, in the order in
+// which they are initialised. The text is that of its main package, which may
+// import what lib/test may.
+func (l *Loader) TestProgram(units TestUnits, name, text string) []*Package {
+	f := newFile(source.FromText(name, name, text))
+	main := &Package{
+		location: location{l.std, "test"}, Dir: units.WhiteBox.Dir, Name: "main", ImportPath: "main", Path: "test$main",
+		Files: []*File{f}, Imports: map[string]*Package{}, IsProgram: true,
+	}
+	l.resolveImports(main, main.Files)
+	substitute := func(packages []*Package) []*Package {
+		packages = slices.Clone(packages)
+		if i := slices.Index(packages, units.WhiteBox.Replaces); i >= 0 {
+			packages[i] = units.WhiteBox
+		}
+		return packages
+	}
+	// The runner comes before the code under test, so as to watch its @init functions.
+	roots := slices.Concat([]*Package{l.libraryPackage("rt")}, main.Deps, []*Package{units.WhiteBox, units.BlackBox, main})
+	return postorder(substitute(roots), func(p *Package) []*Package { return substitute(p.Deps) })
 }
 
 // refuseExports keeps a white-box file from adding to the interface, which importers have already used.

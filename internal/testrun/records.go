@@ -1,0 +1,230 @@
+package testrun
+
+// A test binary writes records to descriptor 3. A record is a line of fields,
+// each its length in decimal, a colon and that many bytes:
+//
+//	hello   VERSION TESTS     once its @init functions have returned
+//	start   RUN ID            RUN counts the runs of selected tests, from 0
+//	result  RUN ID OUTCOME NANOSECONDS REASON OUTPUT
+//	error   REASON            about the binary rather than a test
+//	end     HOW               "complete", or "stopped" by --failfast or a signal
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"time"
+)
+
+const (
+	recordsVersion = "1"
+	maxFieldSize   = 1 << 20
+	maxFields      = 7
+)
+
+// An Outcome is how a test ended.
+type Outcome string
+
+const (
+	Pass    Outcome = "pass"
+	Fail    Outcome = "fail"
+	Skip    Outcome = "skip"
+	Timeout Outcome = "timeout"
+	// Error is a fault in running the test, which says nothing of the test.
+	Error Outcome = "error"
+)
+
+func (o Outcome) isFailure() bool { return o != Pass && o != Skip }
+
+// A Result is what came of one run of a test.
+type Result struct {
+	Test
+	Outcome        Outcome
+	Elapsed        time.Duration
+	Reason, Output string
+}
+
+var errMalformed = errors.New("the test binary wrote a malformed record")
+
+// readRecord returns io.EOF only between records.
+func readRecord(r *bufio.Reader) (fields []string, err error) {
+	for len(fields) <= maxFields {
+		switch next, err := r.Peek(1); {
+		case err != nil && len(fields) == 0:
+			return nil, io.EOF
+		case err == nil && next[0] == '\n' && len(fields) > 0:
+			_, err = r.Discard(1)
+			return fields, err
+		}
+		digits, err := r.ReadSlice(':')
+		if err != nil {
+			break
+		}
+		size, err := strconv.ParseUint(string(digits[:len(digits)-1]), 10, 32)
+		if err != nil || size > maxFieldSize {
+			break
+		}
+		field := make([]byte, size)
+		if _, err := io.ReadFull(r, field); err != nil {
+			break
+		}
+		fields = append(fields, string(field))
+	}
+	return nil, errMalformed
+}
+
+// A ledger matches a binary's records to the plan, and passes results on in the plan's order.
+type ledger struct {
+	suite   *Suite
+	runs    int
+	onStart func(Test)
+	onEnd   func(Test)
+	emit    func(Result)
+
+	greeted, ended, stopped, failed bool
+	problem                         error
+
+	running  map[int]bool
+	finished map[int]Result // and waiting for an earlier run
+	started  int
+	emitted  int
+}
+
+func newLedger(s *Suite, count int, emit func(Result)) *ledger {
+	ignore := func(Test) {}
+	return &ledger{
+		suite: s, runs: len(s.Selected) * count, onStart: ignore, onEnd: ignore, emit: emit,
+		running: map[int]bool{}, finished: map[int]Result{},
+	}
+}
+
+func (l *ledger) test(run int) Test {
+	return l.suite.Tests[l.suite.Selected[run%len(l.suite.Selected)]]
+}
+
+// read takes records up to the end of the input, or to the first that is wrong.
+func (l *ledger) read(input io.Reader) {
+	for r := bufio.NewReader(input); l.problem == nil; {
+		fields, err := readRecord(r)
+		if err == io.EOF {
+			return
+		}
+		if l.problem = err; err == nil {
+			l.problem = l.take(fields[0], fields[1:])
+		}
+	}
+}
+
+func (l *ledger) take(kind string, fields []string) error {
+	isOpen := l.greeted && !l.ended
+	switch {
+	case kind == "error" && len(fields) == 1:
+		return errors.New(fields[0])
+	case kind == "hello" && len(fields) == 2 && !l.greeted:
+		return l.hello(fields[0], fields[1])
+	case kind == "start" && len(fields) == 2 && isOpen:
+		return l.start(fields[0], fields[1])
+	case kind == "result" && len(fields) == 6 && isOpen:
+		return l.result(fields)
+	case kind == "end" && len(fields) == 1 && isOpen:
+		l.ended, l.stopped = true, fields[0] == "stopped"
+		return nil
+	}
+	return errMalformed
+}
+
+func (l *ledger) hello(version, tests string) error {
+	l.greeted = true
+	if version != recordsVersion {
+		return fmt.Errorf("the library's test runner writes records of version %.20s, but ww reads version %s", version, recordsVersion)
+	}
+	if tests != strconv.Itoa(len(l.suite.Tests)) {
+		return fmt.Errorf("the test binary holds %.20s tests, but the source has %d", tests, len(l.suite.Tests))
+	}
+	return nil
+}
+
+func (l *ledger) start(run, id string) error {
+	if l.started == l.runs || run != strconv.Itoa(l.started) || id != l.test(l.started).ID {
+		return fmt.Errorf("the test binary started %.200q, which is not next in the plan", id)
+	}
+	l.onStart(l.test(l.started))
+	l.running[l.started] = true
+	l.started++
+	return nil
+}
+
+func (l *ledger) result(fields []string) error {
+	run, runErr := strconv.Atoi(fields[0])
+	nanoseconds, timeErr := strconv.ParseUint(fields[3], 10, 63)
+	id, outcome := fields[1], Outcome(fields[2])
+	switch {
+	case runErr != nil || timeErr != nil || !slices.Contains([]Outcome{Pass, Fail, Skip, Timeout, Error}, outcome):
+		return errMalformed
+	case !l.running[run] || id != l.test(run).ID:
+		return fmt.Errorf("the test binary gave a result for %.200q, which was not running", id)
+	}
+	l.finish(run, Result{l.test(run), outcome, time.Duration(nanoseconds), fields[4], fields[5]})
+	for _, ready := l.finished[l.emitted]; ready; _, ready = l.finished[l.emitted] {
+		l.emitNext()
+	}
+	return nil
+}
+
+func (l *ledger) finish(run int, r Result) {
+	delete(l.running, run)
+	l.onEnd(r.Test)
+	l.finished[run], l.failed = r, l.failed || r.Outcome.isFailure()
+}
+
+func (l *ledger) emitNext() {
+	if r, ok := l.finished[l.emitted]; ok {
+		delete(l.finished, l.emitted)
+		l.emit(r)
+	}
+	l.emitted++
+}
+
+// close accounts for the runs that have no result, and returns what was wrong with
+// the binary's run as a whole. The exit says how its process ended, if not with status 0.
+// A binary that was interrupted may leave anything out.
+func (l *ledger) close(exit error, interrupted bool) error {
+	problem := l.problem
+	if problem == nil && !interrupted {
+		problem = l.audit(exit)
+	}
+	for run := range l.running {
+		if problem == nil {
+			l.onEnd(l.test(run))
+		} else {
+			l.finish(run, Result{Test: l.test(run), Outcome: Error, Reason: "the test has no result: " + problem.Error()})
+		}
+	}
+	for l.emitted < l.started {
+		l.emitNext()
+	}
+	return problem
+}
+
+func (l *ledger) audit(exit error) error {
+	how := "exit status 0"
+	if exit != nil {
+		how = exit.Error()
+	}
+	switch {
+	case !l.greeted:
+		return fmt.Errorf("the test binary ended before its first test, in an @init function (%s)", how)
+	case !l.ended:
+		return fmt.Errorf("the test binary ended before its last test (%s)", how)
+	case l.stopped && !l.failed:
+		return errors.New("the test binary was stopped by a signal")
+	case len(l.running) > 0 || l.started < l.runs && !l.stopped:
+		return errors.New("the test binary left out tests that were planned")
+	case exit != nil && !l.failed:
+		return fmt.Errorf("the test binary failed after its last test, in a @fini function (%s)", how)
+	}
+	return nil
+}
