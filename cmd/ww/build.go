@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"ww/internal/build"
 	"ww/internal/diag"
@@ -23,6 +24,7 @@ package at or below a directory, and std for the standard library.`
 func buildCommand() *cobra.Command {
 	var flags buildFlags
 	var output string
+	var format diagnosticFormat
 	command := &cobra.Command{
 		Use:   "build [flags] [PACKAGES | FILE.ww]",
 		Short: "Compile a program to an executable",
@@ -36,15 +38,16 @@ several packages, it compiles them and keeps nothing.
 			if output != "" && !isOne {
 				return usagef("-o needs one program, not a pattern or several packages")
 			}
-			return flags.session(args, false, func(s *session) error {
+			return format.report(flags.session(args, false, func(s *session) error {
 				if isOne && (output != "" || s.targets[0].IsProgram) {
 					return s.writeProgram(output)
 				}
 				return s.compileTargets()
-			})
+			}))
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "write the executable to `FILE`")
+	format.add(command.Flags())
 	flags.addAll(command.Flags())
 	return command
 }
@@ -133,20 +136,16 @@ func become(executable []byte, args []string) error {
 
 func checkCommand() *cobra.Command {
 	var flags buildFlags
-	var asJSON bool
+	var format diagnosticFormat
 	command := &cobra.Command{
 		Use:   "check [flags] [PACKAGES | FILE.ww]",
 		Short: "Report mistakes, in test files too, without building",
 		Long:  "Check reports the mistakes in packages and their tests, and generates no code.\n\n" + argumentsHelp,
 		RunE: func(_ *cobra.Command, args []string) error {
-			err := flags.session(args, false, (*session).checkTargets)
-			if asJSON {
-				return reportAsJSON(err)
-			}
-			return err
+			return format.report(flags.session(args, false, (*session).checkTargets))
 		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print each diagnostic as a line of JSON, on standard output")
+	format.add(command.Flags())
 	flags.addCommon(command.Flags())
 	return command
 }
@@ -162,8 +161,15 @@ func (s *session) checkTargets() error {
 	return s.builder.Check(packages...)
 }
 
-func reportAsJSON(err error) error {
-	if _, isUsage := errors.AsType[usageError](err); err == nil || isBug(err) || isUsage {
+type diagnosticFormat struct{ isJSON bool }
+
+func (f *diagnosticFormat) add(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.isJSON, "json", false, "print each diagnostic as a line of JSON, on standard output")
+}
+
+// report prints the user's mistakes if they are wanted as JSON, and otherwise leaves them to the caller.
+func (f *diagnosticFormat) report(err error) error {
+	if _, isUsage := errors.AsType[usageError](err); err == nil || !f.isJSON || isBug(err) || isUsage {
 		return err
 	}
 	mistakes, ok := errors.AsType[build.Mistakes](err)
