@@ -153,7 +153,7 @@ func (c *checker) structLit(n syntax.Node) *types.Type {
 		return t
 	}
 	if missing := c.missingFields(n, t, given); len(missing) > 0 {
-		c.errorf(n, "the literal of %s lacks %s", t, strings.Join(missing, ", ")).Fix = "set them, or end with '...' to zero the rest"
+		c.errorf(n, "the literal of %s lacks %s", t, strings.Join(missing, ", ")).Fix = "set every field, or end with '...' to zero the rest"
 	}
 	return c.composite(n, t, inits)
 }

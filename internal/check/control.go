@@ -34,7 +34,7 @@ func (c *checker) block(n, label syntax.Node, j *join) {
 	outerSoft := c.softNever
 	for _, s := range c.f.List(n) {
 		if blame {
-			c.errorf(s, "unreachable code: what comes before it never ends")
+			c.errorf(s, "unreachable code: control never gets past the expression before it")
 		}
 		c.softNever = false
 		ends := !c.blockStatement(s)

@@ -82,8 +82,6 @@ const (
 	FuncDecl    // Binding: a Name or Generic, a FuncType and the body
 	TypeDecls   // List of Binding: a Name or Generic, and a type
 	Generic     // Applied: a Name and the Names of its type parameters
-
-	numKinds
 )
 
 // Flags are the details of a node that are only present or absent.

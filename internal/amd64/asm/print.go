@@ -8,7 +8,7 @@ import (
 	"ww/internal/obj"
 )
 
-var prefixNames = [...]string{Lock - Lock: "lock", RepNE - Lock: "repne", Rep - Lock: "rep"}
+var prefixNames = [...]string{0: "lock", RepNE - Lock: "repne", Rep - Lock: "rep"}
 
 const suffixes = " bwlq"
 
