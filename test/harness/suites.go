@@ -1,0 +1,154 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"ww/test/harness/fixture"
+)
+
+const (
+	fixtureRoot    = "test/compiler"
+	fixtureTimeout = time.Minute
+)
+
+// A suite is the Go tests under some directories, or the fixtures.
+type suite struct {
+	name    string
+	dirs    []string
+	timeout time.Duration
+}
+
+// suites returns every suite, those with the slowest cases first.
+func suites() []suite {
+	return []suite{
+		{"lint", []string{"test/lint"}, 15 * time.Minute},
+		{"bootstrap", []string{"test/bootstrap"}, 30 * time.Minute},
+		{"differential", []string{"test/differential", "test/gen"}, 3 * time.Minute},
+		{"integration", []string{"test/integration"}, 3 * time.Minute},
+		{"package", []string{"test/package"}, 3 * time.Minute},
+		{"harness", []string{"test/harness"}, time.Minute},
+		{"unit", []string{"bench", "cmd", "internal", "lib"}, 2 * time.Minute},
+		{name: "compiler"},
+		// These two run the others' Go tests again, built another way.
+		{name: "race", timeout: 15 * time.Minute},
+		{name: "fuzz", timeout: 5 * time.Minute},
+	}
+}
+
+// SuiteNames returns the names of all suites.
+func SuiteNames() (names []string) {
+	for _, s := range suites() {
+		names = append(names, s.name)
+	}
+	return names
+}
+
+// SuitesOf returns the suites that a make target runs, or nil.
+func SuitesOf(target string) []string {
+	switch target {
+	case "test-all":
+		return SuiteNames()
+	case "test":
+		return slices.DeleteFunc(SuiteNames(), func(s string) bool { return s == "bootstrap" || s == "race" || s == "fuzz" })
+	case "test-fast":
+		return []string{"unit", "compiler"}
+	}
+	return slices.DeleteFunc(SuiteNames(), func(s string) bool { return "test-"+s != target })
+}
+
+// SmokeSet returns the groups of fixtures that test-fast runs.
+func SmokeSet() []string { return []string{fixtureRoot + "/pitfalls", fixtureRoot + "/programs"} }
+
+// A Tree is a checkout of the project, and the means to test it.
+type Tree struct {
+	// Root and WW, the compiler under test, are absolute paths.
+	Root, WW string
+	// Self is the command that starts a worker.
+	Self []string
+	// Long gives cases the time that test-all needs.
+	Long bool
+	// FuzzTime is how long each fuzz target runs.
+	FuzzTime time.Duration
+}
+
+// Corpora lists the cases of the named suites.
+func (t Tree) Corpora(names []string) ([]Corpus, error) {
+	packages, err := t.goPackages()
+	if err != nil {
+		return nil, err
+	}
+	if err := t.checkClaimed(packages); err != nil {
+		return nil, err
+	}
+	var corpora []Corpus
+	for _, s := range suites() {
+		if !slices.Contains(names, s.name) {
+			continue
+		}
+		if t.Long {
+			s.timeout *= 10
+		}
+		c := Corpus{Suite: s.name, Repeats: s.name == "race" || s.name == "fuzz"}
+		if s.name == "compiler" {
+			c.Cases, c.Err = t.fixtures()
+		}
+		for _, p := range packages {
+			c.Cases = append(c.Cases, t.goCases(s, p)...)
+		}
+		corpora = append(corpora, c)
+	}
+	return corpora, nil
+}
+
+// suiteOf returns the name of the suite whose Go tests are in a directory, or "".
+func suiteOf(dir string) string {
+	for _, s := range suites() {
+		if slices.ContainsFunc(s.dirs, func(root string) bool { return within(dir, root) }) {
+			return s.name
+		}
+	}
+	return ""
+}
+
+// checkClaimed refuses tests that no suite would run.
+func (t Tree) checkClaimed(packages []goPackage) error {
+	var dirs []string
+	for _, p := range packages {
+		dirs = append(dirs, p.dir)
+	}
+	entries, err := os.ReadDir(filepath.Join(t.Root, "test"))
+	for _, e := range entries {
+		if dir := "test/" + e.Name(); e.IsDir() && dir != fixtureRoot {
+			dirs = append(dirs, dir)
+		}
+	}
+	if i := slices.IndexFunc(dirs, func(dir string) bool { return suiteOf(dir) == "" }); i >= 0 {
+		return fmt.Errorf("no suite runs the tests in %s: add it to test/harness/suites.go", dirs[i])
+	}
+	return err
+}
+
+func (t Tree) worker(args ...string) []string {
+	return slices.Concat(t.Self, []string{WorkerFlag}, args)
+}
+
+func (t Tree) fixtures() (cases []Case, err error) {
+	paths, err := fixture.Find(filepath.Join(t.Root, fixtureRoot))
+	for _, file := range paths {
+		id := file[len(t.Root)+1:]
+		c := Case{ID: id, Group: path.Dir(id), Worker: t.worker(fixtureWorker, t.WW, file)}
+		if f, err := fixture.Load(file); err != nil {
+			c.Err = err
+		} else {
+			c.Timeout = cmp.Or(f.Timeout, fixtureTimeout)
+		}
+		cases = append(cases, c)
+	}
+	return cases, err
+}

@@ -1,0 +1,84 @@
+// Package lint holds the source tree to the project's rules.
+package lint
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"ww/test/harness"
+)
+
+const root = "../.."
+
+// silent runs a command in the project's root, and fails unless it succeeds without a word.
+func silent(t *testing.T, name string, args ...string) {
+	t.Helper()
+	cmd := exec.Command(name, args...)
+	cmd.Dir = root
+	if output, err := cmd.CombinedOutput(); err != nil || len(output) > 0 {
+		t.Errorf("%v: %v\n%s", cmd.Args, cmp.Or[any](err, "unexpected output"), output)
+	}
+}
+
+// goOutput runs the go command in the project's root.
+func goOutput(t *testing.T, args ...string) string {
+	t.Helper()
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Stderr = root, t.Output()
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatal(cmd.Args, err)
+	}
+	return string(bytes.TrimSpace(output))
+}
+
+func TestStaticcheck(t *testing.T) {
+	// Asking for the tool's path first gets downloads, and their messages, out of the way.
+	silent(t, goOutput(t, "tool", "-n", "staticcheck"), "./...")
+}
+
+func TestVet(t *testing.T) { goOutput(t, "vet", "./...") }
+
+func TestGofmt(t *testing.T) {
+	silent(t, filepath.Join(goOutput(t, "env", "GOROOT"), "bin", "gofmt"), "-l", ".")
+}
+
+func TestOurWWPassesTheChecker(t *testing.T) {
+	ww := os.Getenv("WWTEST_WW")
+	if ww == "" {
+		ww = filepath.Join(t.TempDir(), "ww")
+		goOutput(t, "build", "-o", ww, "./cmd/ww")
+	}
+	t.Setenv("WWCACHE", t.TempDir())
+	silent(t, ww, "check", "std")
+}
+
+// This covers the suites that the target being run leaves out, too.
+func TestCorporaMatchTheManifest(t *testing.T) {
+	manifest, err := harness.ReadManifest(filepath.Join(root, "test", "manifest"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	abs, err := filepath.Abs(root)
+	if err != nil {
+		t.Fatal(err)
+	}
+	corpora, err := harness.Tree{Root: abs}.Corpora(harness.SuiteNames())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, corpus := range corpora {
+		for _, problem := range append(corpus.Problems(), manifest.Differences(corpus)...) {
+			t.Error(problem)
+		}
+		for _, c := range corpus.Cases {
+			if c.Err != nil {
+				t.Errorf("%s: %v", c.ID, c.Err)
+			}
+		}
+	}
+}
