@@ -9,6 +9,7 @@ import (
 	"ww/internal/amd64/asm"
 	"ww/internal/amd64/assembler"
 	"ww/internal/amd64/baseline"
+	"ww/internal/amd64/isel"
 	"ww/internal/diag"
 	"ww/internal/ir"
 	"ww/internal/obj"
@@ -38,12 +39,16 @@ type Backend struct {
 	listing *asm.Listing // nil if none is wanted
 
 	baseline *baseline.Generator
+	isel     *isel.Generator // nil unless optimising
 }
 
 // NewBackend returns a back end with an empty object.
 func NewBackend(m *ir.Module, options Options) *Backend {
 	b := &Backend{module: m, options: options, syms: asm.NewSymbols(m)}
 	b.baseline = baseline.New(b.syms, &b.layouts)
+	if options.Optimize {
+		b.isel = isel.New(b.syms, &b.layouts, options.Verify)
+	}
 	if options.Listing != nil {
 		b.listing = &asm.Listing{Symbols: b.syms}
 		b.code.Listing = b.listing
@@ -51,7 +56,7 @@ func NewBackend(m *ir.Module, options Options) *Backend {
 	return b
 }
 
-// Func adds a function to the object. It does not keep f.
+// Func adds a function to the object. It does not keep f, but may modify it.
 func (b *Backend) Func(f *ir.Func) {
 	if b.options.Verify {
 		if err := ir.Verify(f); err != nil {
@@ -69,7 +74,11 @@ func (b *Backend) Func(f *ir.Func) {
 
 // generate appends the function's code to the buffer, with one generator or the other.
 func (b *Backend) generate(f *ir.Func) {
-	b.baseline.Func(f, &b.code)
+	if b.isel == nil || b.module.Sigs[f.Sig].Variadic {
+		b.baseline.Func(f, &b.code)
+	} else {
+		b.isel.Func(f, &b.code)
+	}
 }
 
 // Assemble adds the contents of an assembly file to the object, or reports what
