@@ -122,8 +122,6 @@ type arg struct {
 
 func imm(n int32) arg { return arg{kind: immediate, disp: n} }
 
-func (a arg) isMemory() bool { return a.kind >= atBase }
-
 func (a arg) needsFrame() bool { return a.kind == atSlot || a.kind >= atIncoming }
 
 // A constant is a value that can be made anywhere.
