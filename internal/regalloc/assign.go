@@ -83,10 +83,19 @@ func (a *Allocator) assignAll() {
 	for id, mayEvict := a.queue.pop(); id != 0; id, mayEvict = a.queue.pop() {
 		p := &a.pieces[id]
 		regs := a.regsFor(p)
-		if !a.assignFree(p, regs) && !(mayEvict && a.evictFor(p, regs)) {
+		if a.isIdle(p) {
+			a.sendHome(p)
+		} else if !a.assignFree(p, regs) && !(mayEvict && a.evictFor(p, regs)) {
 			a.split(id)
 		}
 	}
+}
+
+// isIdle reports whether a piece would gain nothing from a register: it has no
+// use, and its value is at home anyway.
+func (a *Allocator) isIdle(p *piece) bool {
+	g := &a.groups[p.group]
+	return p.weight == 0 && !p.needsReg && (g.home != Nowhere || g.spilled && !g.many)
 }
 
 // claimHint gives a short piece the register that it wants, and asks others to

@@ -11,12 +11,13 @@ type groupID uint32
 
 // A group is values that share a home: a slot or, for a constant, its ConstID.
 type group struct {
-	hull  interval // from its first live point to its last
-	home  Loc      // Nowhere unless it is a constant or some piece has no register
-	class Class
-	last  Reg  // the register most recently given to one of its pieces
-	many  bool // it has more than one value
-	split bool
+	hull    interval // from its first live point to its last
+	home    Loc      // Nowhere unless it is a constant or some piece has no register
+	class   Class
+	last    Reg  // the register most recently given to one of its pieces
+	many    bool // it has more than one value
+	split   bool
+	spilled bool // some piece has been sent home
 }
 
 // pieceID is an index into Allocator.pieces. Group g starts as the piece g.

@@ -90,8 +90,12 @@ func (a *Allocator) findLoops(p *piece) bool {
 	return len(a.windows) > 0
 }
 
-// conflictShare is how much of a piece's weight may go on stepping aside.
-const conflictShare = 0.6
+const (
+	// conflictShare is how much of a piece's weight may go on stepping aside.
+	conflictShare = 0.6
+	// conflictsPerUse bounds the search for conflicts.
+	conflictsPerUse = 4
+)
 
 func (a *Allocator) splitByConflict(id pieceID) bool {
 	p := &a.pieces[id]
@@ -128,11 +132,15 @@ func (a *Allocator) findConflicts(p *piece, reg Reg, limit float32) (cost float3
 		moves = 0.5
 	}
 	uses, covered := a.usesOf(p), point(0)
+	budget := conflictsPerUse * (len(uses) + 2)
 	for _, s := range a.spansOf(p) {
 		for cost < limit {
 			at := a.grid.firstBusy(reg, interval{max(s.from, covered), s.to})
 			if at == s.to {
 				break
+			}
+			if budget--; budget == 0 {
+				return limit
 			}
 			block := a.blockAt(at)
 			window := block.extent()
@@ -181,9 +189,11 @@ func (a *Allocator) splitByUses(id pieceID) {
 		id = a.cut(id, byUse, false)
 	}
 	if id != 0 {
-		a.pieces[id].stage = atHome
+		a.sendHome(&a.pieces[id])
 	}
 }
+
+func (a *Allocator) sendHome(p *piece) { p.stage, a.groups[p.group].spilled = atHome, true }
 
 // findRun returns a window around the first of the uses, and as many more as
 // one of the registers is free for. The run is worthwhile if it must have a

@@ -4,6 +4,7 @@ import (
 	"ww/internal/amd64/asm"
 	"ww/internal/ir"
 	"ww/internal/regalloc"
+	"ww/internal/reuse"
 )
 
 // code is a function in machine instructions, whose operands are values.
@@ -20,9 +21,11 @@ type code struct {
 	outgoing int64
 }
 
-func (c *code) reset() {
+// reset empties c, and makes room for about so many instructions.
+func (c *code) reset(size int) {
 	c.Func.Reset()
-	c.insts, c.order, c.consts = c.insts[:0], c.order[:0], append(c.consts[:0], constant{})
+	c.Operands, c.Values = reuse.Dirty(c.Operands, 2*size)[:0], reuse.Dirty(c.Values, size)[:0]
+	c.insts, c.order, c.consts = reuse.Dirty(c.insts, size)[:0], reuse.Dirty(c.order, size)[:0], append(c.consts[:0], constant{})
 	c.clusters, c.tables, c.outgoing = c.clusters[:0], c.tables[:0], 0
 }
 

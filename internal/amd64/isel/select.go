@@ -49,7 +49,7 @@ type valueInfo struct {
 
 func (s *selector) run(f *ir.Func, l *layout) *code {
 	s.f, s.layout = f, l
-	s.code.reset()
+	s.code.reset(len(f.Insts) + 2*len(l.order))
 	s.NewValue(regalloc.Value{})
 	s.Blocks = reuse.Zeroed(s.Blocks, len(l.order))
 	s.hoister.reset(len(f.Blocks))
