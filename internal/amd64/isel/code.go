@@ -36,7 +36,7 @@ func (c *code) inst(i uint32) *inst { return &c.insts[c.order[i]] }
 type shape uint8
 
 const (
-	label shape = iota
+	label shape = iota // more says that no path from here returns
 
 	plain       // op d, x; or with one arg or none
 	withImm     // op d, x, n

@@ -21,8 +21,8 @@ type blockState struct {
 	// entry is the last edge that leads here.
 	entry uint32
 	// target is where jumps to this block go: itself, unless it is left out.
-	target uint32
-	framed bool
+	target                 uint32
+	framed, empty, aligned bool
 }
 
 type edgeState struct {
@@ -58,13 +58,29 @@ func (e *emitter) planFlow() {
 			e.edges[i].work = e.hasWork(i) && to.preds > 1
 		}
 	}
-	for b := uint32(len(e.Blocks) - 1); b > 0; b-- {
-		if !e.isEmpty(b) {
-			continue
+	e.skipEmptyBlocks()
+	for _, loop := range e.Loops[1:] {
+		if loop.First < loop.End {
+			e.blocks[e.blocks[loop.First].target].aligned = true
 		}
-		// A cycle of empty blocks keeps its last.
-		if to := e.Edges[e.Blocks[b].FirstEdge].To; to > b || !e.isEmpty(to) {
-			e.blocks[b].target = e.blocks[to].target
+	}
+}
+
+// skipEmptyBlocks follows jumps forwards, and then one backwards unless that
+// only finds another empty block, as it would in an endless loop.
+func (e *emitter) skipEmptyBlocks() {
+	successor := func(b uint32) uint32 { return e.Edges[e.Blocks[b].FirstEdge].To }
+	for b := uint32(len(e.Blocks) - 1); b > 0; b-- {
+		state := &e.blocks[b]
+		if state.empty = e.isEmpty(b); state.empty && successor(b) > b {
+			state.target = e.blocks[successor(b)].target
+		}
+	}
+	for b := range e.blocks {
+		if last := e.blocks[b].target; e.blocks[last].empty {
+			if to := e.blocks[successor(last)].target; !e.blocks[to].empty {
+				e.blocks[b].target = to
+			}
 		}
 	}
 }
@@ -89,7 +105,7 @@ func (e *emitter) isEmpty(b uint32) bool {
 
 func (e *emitter) emitBlocks() {
 	if !e.shrunk {
-		e.prologue()
+		e.prologue(0)
 	}
 	for e.current = 0; int(e.current) < len(e.Blocks); e.current = e.next {
 		for e.next = e.current + 1; int(e.next) < len(e.Blocks) && e.blocks[e.next].target != e.next; {
@@ -106,7 +122,7 @@ func (e *emitter) emitBlocks() {
 }
 
 func (e *emitter) emitBlock(b *regalloc.Block, state *blockState) {
-	if b.Loop != 0 && e.Loops[b.Loop].First == e.current {
+	if state.aligned {
 		e.b.Align(loopAlign, maxPadding)
 	}
 	if state.preds > 0 {
@@ -151,7 +167,7 @@ func (e *emitter) exit(in *inst, b *regalloc.Block) {
 
 func (e *emitter) doWork(edge uint32) {
 	if e.edges[edge].prologue {
-		e.prologue()
+		e.prologue(e.Edges[edge].To)
 	}
 	e.moves(e.allocation.OnEdge(edge))
 }

@@ -97,14 +97,14 @@ func (e *emitter) findFramedBlocks() {
 		if block := &e.Blocks[b]; !e.blocks[b].framed {
 			escapes = escapes || e.inst(block.End-1).shape == ret
 			for _, edge := range e.Edges[block.FirstEdge:block.EndEdge] {
-				if e.blocks[edge.To].framed {
+				if e.blocks[edge.To].framed && !e.aborts(edge.To) {
 					prologues++
 				}
 			}
 		}
 	}
 	// A probe would destroy a register.
-	e.shrunk = escapes && e.size < abi.PageSize && (e.saved == 0 || prologues <= maxPrologues)
+	e.shrunk = escapes && e.size < abi.PageSize/2 && (e.saved == 0 || prologues <= maxPrologues)
 	if !e.shrunk {
 		e.markFramed(0)
 	}
@@ -162,8 +162,16 @@ func (e *emitter) link() {
 	e.b.Op2(asm.MOV, asm.Q, asm.R(asm.RBP), asm.R(asm.RSP))
 }
 
-func (e *emitter) prologue() {
+// aborts reports whether no path from a block returns.
+func (e *emitter) aborts(b uint32) bool { return e.inst(e.Blocks[b].First).more }
+
+// prologue makes the frame for a block, saving nothing if it would never be restored.
+func (e *emitter) prologue(b uint32) {
 	e.link()
+	if e.aborts(b) {
+		abi.GrowStack(e.b, e.size+word*int32(e.saved.Len()))
+		return
+	}
 	for r := range e.saved.All {
 		e.b.Op1(asm.PUSH, asm.Unsized, asm.R(r))
 	}

@@ -191,7 +191,7 @@ func (s *selector) selectBlock(b ir.BlockID) {
 		for _, v := range block.Params {
 			s.operand(s.vregOf(v), regalloc.Param)
 		}
-		s.add(inst{shape: label})
+		s.add(inst{shape: label, more: s.layout.blocks[b].aborts})
 	}
 	slices.Reverse(s.order[start:])
 }
