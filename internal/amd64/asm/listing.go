@@ -16,7 +16,8 @@ type Listing struct {
 	// Symbols names the symbols and the positions.
 	Symbols *Symbols
 
-	piece int // sets the labels of one piece apart from those of others
+	piece   int // sets the labels of one piece apart from those of others
+	aliases map[obj.SymID]string
 }
 
 func (l *Listing) printf(format string, args ...any) { l.Text = fmt.Appendf(l.Text, format, args...) }

@@ -130,6 +130,8 @@ func (m Mnemonics) Match(prefix Prefix, name string, args []Arg) (Inst, error) {
 		return found, fmt.Errorf("%s does not take %s", name, describe(args))
 	case matches > 1:
 		return found, fmt.Errorf("%s needs a size suffix here: b, w, l or q", name)
+	case found.Op == LEA && found.Src.inFS():
+		return found, fmt.Errorf("%s ignores %%fs: load the thread pointer from %%fs:0 and add it", name)
 	case prefix == Lock && (traits&lockable == 0 || found.Dst.Kind() != Memory && (found.Op != XCHG || found.Src.Kind() != Memory)):
 		return found, fmt.Errorf("lock needs an instruction that reads and writes memory, which this %s does not", name)
 	case (prefix == Rep || prefix == RepNE) && traits&repeatable == 0:

@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -14,6 +15,8 @@ const suffixes = " bwlq"
 
 func (l *Listing) inst(in *Inst, f *form) {
 	op := &table[in.Op]
+	l.aliasIfAwkward(in.Src)
+	l.aliasIfAwkward(in.Dst)
 	l.printf("\t")
 	if in.Prefix != NoPrefix {
 		l.printf("%s ", prefixNames[in.Prefix-Lock])
@@ -78,7 +81,27 @@ func (l *Listing) value(o Operand) string {
 	case LabelRef:
 		return l.label(Label(o.id)) + signed(o.value)
 	}
-	return l.symbol(obj.SymID(o.id)) + refSuffixes[o.ref()] + signed(o.value)
+	sym := obj.SymID(o.id)
+	return cmp.Or(l.aliases[sym], l.symbol(sym)) + refSuffixes[o.ref()] + signed(o.value)
+}
+
+// aliasIfAwkward gives a plain name to a symbol that GNU as would misread in an
+// operand, quotes notwithstanding.
+func (l *Listing) aliasIfAwkward(o Operand) {
+	sym, awkward := obj.SymID(o.id), `\@`
+	if o.ref() < SymRef || l.aliases[sym] != "" {
+		return
+	}
+	if o.ref() > SymRef {
+		awkward += ",;"
+	}
+	if name := l.symbol(sym); strings.ContainsAny(name, awkward) {
+		if l.aliases == nil {
+			l.aliases = map[obj.SymID]string{}
+		}
+		l.aliases[sym] = fmt.Sprintf(".Lalias%d", sym)
+		l.printf("\t.set %s, %s\n", l.aliases[sym], name)
+	}
 }
 
 // signed returns what to write after an expression to add n to it.
