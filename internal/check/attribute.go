@@ -25,7 +25,7 @@ func (c *checker) attributes() {
 	}
 	if role := RoleOf(c.f, c.decl); role != Ordinary {
 		if len(seen) > 1 {
-			c.errorf(attributes[0], "a %s function takes no other attribute", role)
+			c.errorf(attributes[0], "%s takes no other attribute", role.function())
 		}
 		c.roleShape(role, inner)
 	}
@@ -82,17 +82,25 @@ func (c *checker) roleShape(role Role, fn syntax.Node) {
 	result, params := c.f.Applied(signature)
 	switch {
 	case c.f.Has(signature, syntax.Spreads) || len(params) > 0 && c.f.Has(params[len(params)-1], syntax.Spreads):
-		c.errorf(name, "a %s function cannot be variadic", role)
+		c.errorf(name, "%s cannot be variadic", role.function())
 	case len(params) > 0:
-		c.errorf(params[0], "a %s function takes no parameters", role)
+		c.errorf(params[0], "%s takes no parameters", role.function())
 	}
 	if c.f.Kind(result) != syntax.Word || c.f.Op(result) != syntax.Void {
-		c.errorf(result, "a %s function returns void", role)
+		c.errorf(result, "%s returns void", role.function())
 	}
 	if body == syntax.None {
-		c.errorf(name, "a %s function needs a body", role)
+		c.errorf(name, "%s needs a body", role.function())
 	}
 	if c.f.Has(c.decl, syntax.IsExported) {
-		c.errorf(name, "a %s function cannot be exported", role)
+		c.errorf(name, "%s cannot be exported", role.function())
 	}
+}
+
+// function names a function with the role, for a message.
+func (r Role) function() string {
+	if r == Init {
+		return "an @init function"
+	}
+	return "a " + r.String() + " function"
 }

@@ -239,7 +239,11 @@ func (c *checker) resized(n syntax.Node, op syntax.Token) *types.Type {
 // resizedPart is resized for s[i] and, in a delete, s[i..j].
 func (c *checker) resizedPart(n syntax.Node, op syntax.Token) *types.Type {
 	if kind := c.f.Kind(n); kind != syntax.Index && (kind != syntax.Slice || op != syntax.Delete) {
-		return c.bad(n, "'%s' takes a place in a slice, as in %s(s[i]...)", op, op)
+		example := "insert(s[i], v)"
+		if op == syntax.Delete {
+			example = "delete(s[i]) or delete(s[i..j])"
+		}
+		return c.bad(n, "'%s' takes a place in a slice, as in %s", op, example)
 	}
 	if c.expr(n, nil).Kind == types.Invalid || c.TypeOf(c.f.Operand(n)) == nil {
 		return c.invalid

@@ -40,6 +40,11 @@ func (c *checker) convert(n syntax.Node, t *types.Type) {
 	case !t.Is(types.Tagged):
 		c.settleAs(n, t)
 		return
+	case c.literalType(n, t) == nil && len(t.Shallowest(func(m *types.Type) bool { return c.valueIn(n, m).problem == fits })) > 1:
+		c.errorf(n, "%s fits several members of %s equally well", c.quoted(n), t).Fix = "give it the suffix or the cast of the one that you mean"
+		c.set(n, 0, 0)
+		c.fact(n).typ = c.invalid.ID
+		return
 	default:
 		from = c.settle(n, t)
 	}
@@ -83,6 +88,8 @@ func (c *checker) mismatch(n syntax.Node, from, to *types.Type) {
 		d.Fix = "only a nullable pointer holds null"
 	case to.Is(types.Pointer) && to.Under().Elem == from:
 		d.Fix = "take its address with &"
+	case from.Is(types.Pointer) && from.Under().Elem.Is(types.Opaque) && to.Is(types.Pointer):
+		d.Fix = "convert it with ': " + to.Within(c.Info.Package.Path) + "'"
 	case from.IsNumeric() && to.IsNumeric():
 		if d.Fix = c.suffixFix(n, to); d.Fix == "" {
 			d.Fix = "convert it with ': " + to.Within(c.Info.Package.Path) + "'"

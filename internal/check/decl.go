@@ -205,7 +205,8 @@ func (c *checker) declaration(names *packageNames) {
 	if inner := c.f.Operand(c.decl); c.f.Kind(inner) == syntax.Builtin {
 		c.expr(inner, nil)
 	}
-	for _, n := range c.f.Declared(c.decl) {
+	declared := c.f.Declared(c.decl)
+	for _, n := range declared {
 		name, _ := c.f.DeclaredName(n)
 		if c.f.Kind(name) != syntax.Name {
 			continue
@@ -222,7 +223,7 @@ func (c *checker) declaration(names *packageNames) {
 		if o.Exported {
 			c.checkExported(o)
 		}
-		if o.Named && o.Defined {
+		if o.Named && o.Defined && len(declared) == 1 { // one @symbol on several has been reported
 			c.claim(names.symbols, o.Symbol, o, "the symbol")
 		}
 	}

@@ -119,6 +119,8 @@ func (c *checker) operatorFits(n syntax.Node, t *types.Type) bool {
 		d.Fix = "handle the error with '?', '!' or 'match'"
 	case (op == syntax.Eq || op == syntax.Ne) && t.Is(types.Tagged):
 		d.Fix = "test it with 'is', or compare with @equal"
+	case t.Is(types.Tagged):
+		d.Fix = "narrow it with 'match' or 'as'"
 	case op == syntax.Eq || op == syntax.Ne:
 		d.Fix = "compare contents with @equal"
 	}

@@ -64,7 +64,9 @@ func (c *checker) unsized(n syntax.Node, t *types.Type) *types.Type {
 		return c.invalid // the part has been blamed
 	}
 	d := c.errorf(n, "%s has no size", t)
-	if !t.Is(types.Never) {
+	if c.f.Kind(n) == syntax.Unary && c.f.Op(n) == syntax.Star {
+		d.Fix = "cast the pointer to one whose target has a size"
+	} else if !t.Is(types.Never) {
 		d.Fix = "use it through a pointer"
 	}
 	return c.invalid

@@ -182,6 +182,8 @@ func (p *parser) semicolon() {
 		if p.tok == invalid || p.tok == EOF {
 			p.stop()
 		}
+	case p.previous == Question:
+		p.expected("';'").Fix = "'?' passes on an error; a choice of values is written 'if (c) a else b'"
 	default:
 		p.expected("';'")
 	}
