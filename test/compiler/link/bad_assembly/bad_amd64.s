@@ -1,0 +1,3 @@
+	frobq %rax # ERROR "frobq"
+	movq %rax, %nope # ERROR "nope"
+	ret
