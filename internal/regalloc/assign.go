@@ -144,7 +144,7 @@ func (a *Allocator) chooseFree(p *piece, regs RegSet) Reg {
 	}
 	spans, fallback := a.spansOf(p), noReg
 	for rest := regs &^ a.machine.Preserved; rest != 0; rest = rest.Rest() {
-		if free, wanted := a.grid.probe(rest.First(), spans); free && !wanted {
+		if free, isWanted := a.grid.probe(rest.First(), spans); free && !isWanted {
 			return rest.First()
 		} else if free {
 			fallback = min(fallback, rest.First())
@@ -205,7 +205,7 @@ const maxVictims = 16
 func (a *Allocator) findVictims(p *piece, reg Reg, limit float32) (density float32, ok bool) {
 	a.victims = a.victims[:0]
 	for _, s := range a.spansOf(p) {
-		for at := a.grid.firstBusy(reg, s.interval); at < s.to; {
+		for at := a.grid.first(busy, reg, s.interval); at < s.to; {
 			if a.grid.isFixed(reg, at) || len(a.victims) == maxVictims {
 				return 0, false
 			}
@@ -217,7 +217,7 @@ func (a *Allocator) findVictims(p *piece, reg Reg, limit float32) (density float
 				return 0, false
 			}
 			a.victims = append(a.victims, holder.piece)
-			at = a.grid.firstBusy(reg, interval{holder.to, s.to})
+			at = a.grid.first(busy, reg, interval{holder.to, s.to})
 		}
 	}
 	return density, true

@@ -19,18 +19,16 @@ const maxMergeSteps = 512
 func (a *Allocator) coalesce() {
 	f := a.f
 	a.ties = a.ties[:0]
-	for b := range uint32(len(f.Blocks)) {
-		for e := f.Blocks[b].FirstEdge; e < f.Blocks[b].EndEdge; e++ {
-			if params, _ := f.bindings(f.Edges[e]); len(params) > 0 {
-				// The exponent alone keeps edges of much the same frequency in order.
-				rank := ^math.Float32bits(a.edgeFreq(b, f.Edges[e].To)) >> 23
-				a.ties = append(a.ties, uint64(rank)<<32|uint64(e))
-			}
+	for i, p := range a.preds {
+		if params, _ := f.bindings(f.Edges[p.edge]); len(params) > 0 {
+			// The exponent alone keeps edges of much the same frequency in order.
+			rank := ^math.Float32bits(a.edgeFreq(p.block, f.Edges[p.edge].To)) >> 23
+			a.ties = append(a.ties, uint64(rank)<<32|uint64(i))
 		}
 	}
 	slices.Sort(a.ties)
 	for _, tie := range a.ties {
-		params, args := f.bindings(f.Edges[uint32(tie)])
+		params, args := f.bindings(f.Edges[a.preds[uint32(tie)].edge])
 		for i := range params {
 			a.merge(params[i].VReg, args[i].VReg)
 		}

@@ -44,6 +44,8 @@ func (s RegSet) Has(r Reg) bool { return s>>r&1 != 0 }
 // First returns the lowest register of a set that is not empty.
 func (s RegSet) First() Reg { return Reg(bits.TrailingZeros32(uint32(s))) }
 
+func (s RegSet) last() Reg { return Reg(bits.Len32(uint32(s)) - 1) }
+
 // Rest returns s without its first register.
 func (s RegSet) Rest() RegSet { return s & (s - 1) }
 

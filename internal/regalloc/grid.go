@@ -15,12 +15,18 @@ type grid struct {
 	starting []uint32
 }
 
-type cell struct {
-	busy   uint64
-	fixed  uint64 // busy for the sake of an instruction, not of a piece
-	starts uint64 // where the spans that make it busy start
-	wanted uint64 // by a piece that would save a move, and is yet to be assigned
-}
+type cell [layers]uint64
+
+// A layer is one kind of fact about a register at a point.
+type layer uint8
+
+const (
+	busy   layer = iota
+	fixed        // busy for the sake of an instruction, not of a piece
+	starts       // a span that makes it busy starts here
+	wanted       // by a piece that would save a move, and is yet to be assigned
+	layers
+)
 
 func (g *grid) reset(end point) {
 	g.rows = reuse.Zeroed(g.rows, int(end/64+1))
@@ -56,23 +62,23 @@ func (g *grid) reserveRow(regs RegSet, row uint32, mask uint64) {
 	cells := &g.rows[row]
 	for ; regs != 0; regs = regs.Rest() {
 		c := &cells[regs.First()%MaxRegs]
-		c.busy |= mask
-		c.fixed |= mask
+		c[busy] |= mask
+		c[fixed] |= mask
 	}
 }
 
 // probe reports whether a register is free throughout the spans and, if so,
 // whether some piece wants it there.
-func (g *grid) probe(reg Reg, spans []span) (free, wanted bool) {
+func (g *grid) probe(reg Reg, spans []span) (free, isWanted bool) {
 	var wants uint64
 	for i := range spans {
 		r := spans[i].interval
 		for row, last := r.rows(); row <= last; row++ {
 			c, mask := g.cell(row, reg), r.mask(row)
-			if c.busy&mask != 0 {
+			if c[busy]&mask != 0 {
 				return false, false
 			}
-			wants |= c.wanted & mask
+			wants |= c[wanted] & mask
 		}
 	}
 	return true, wants != 0
@@ -83,7 +89,7 @@ func (g *grid) freeAmong(regs RegSet, r interval) RegSet {
 	for row, last := r.rows(); row <= last && regs != 0; row++ {
 		mask := r.mask(row)
 		for rest := regs; rest != 0; rest = rest.Rest() {
-			if g.cell(row, rest.First()).busy&mask != 0 {
+			if g.cell(row, rest.First())[busy]&mask != 0 {
 				regs &^= rest.First().Set()
 			}
 		}
@@ -91,42 +97,42 @@ func (g *grid) freeAmong(regs RegSet, r interval) RegSet {
 	return regs
 }
 
-// firstBusy returns the first point of r at which a register is busy, or r.to.
-func (g *grid) firstBusy(reg Reg, r interval) point {
+// first returns the first point of r that is in a layer for a register, or r.to.
+func (g *grid) first(l layer, reg Reg, r interval) point {
 	if r.from >= r.to {
 		return r.to
 	}
 	for row, last := r.rows(); row <= last; row++ {
-		if busy := g.cell(row, reg).busy & r.mask(row); busy != 0 {
-			return row*64 + uint32(bits.TrailingZeros64(busy))
+		if set := g.cell(row, reg)[l%layers] & r.mask(row); set != 0 {
+			return row*64 + uint32(bits.TrailingZeros64(set))
 		}
 	}
 	return r.to
 }
 
-func (g *grid) isFixed(reg Reg, at point) bool { return g.cell(at/64, reg).fixed>>(at%64)&1 != 0 }
+func (g *grid) isFixed(reg Reg, at point) bool { return g.cell(at/64, reg)[fixed]>>(at%64)&1 != 0 }
 
 // startOfSpan returns the start of the span that holds a register at a point.
 func (g *grid) startOfSpan(reg Reg, at point) point {
 	row := at / 64
-	starts := g.cell(row, reg).starts & (^uint64(0) >> (63 - at%64))
-	for starts == 0 {
+	set := g.cell(row, reg)[starts] & (^uint64(0) >> (63 - at%64))
+	for set == 0 {
 		row--
-		starts = g.cell(row, reg).starts
+		set = g.cell(row, reg)[starts]
 	}
-	return row*64 + uint32(bits.Len64(starts)-1)
+	return row*64 + uint32(bits.Len64(set)-1)
 }
 
 // toggle takes a register that is free throughout r, or gives it back.
 func (g *grid) toggle(reg Reg, r interval) {
-	g.cell(r.from/64, reg).starts ^= 1 << (r.from % 64)
+	g.cell(r.from/64, reg)[starts] ^= 1 << (r.from % 64)
 	for row, last := r.rows(); row <= last; row++ {
-		g.cell(row, reg).busy ^= r.mask(row)
+		g.cell(row, reg)[busy] ^= r.mask(row)
 	}
 }
 
 func (g *grid) want(reg Reg, r interval) {
 	for row, last := r.rows(); row <= last; row++ {
-		g.cell(row, reg).wanted |= r.mask(row)
+		g.cell(row, reg)[wanted] |= r.mask(row)
 	}
 }

@@ -99,7 +99,7 @@ func (g *generator) def(class Class, role Role) Operand {
 	return Operand{VReg: g.f.NewValue(Value{Class: class}), Role: role}
 }
 
-func fixed(op Operand, reg Reg) Operand {
+func pinned(op Operand, reg Reg) Operand {
 	op.Reg = reg
 	return op
 }
@@ -126,7 +126,7 @@ func (g *generator) block(b int) {
 		operands = append(operands, Operand{VReg: v, Role: Param})
 	}
 	if b == 0 {
-		operands = append(operands, fixed(g.def(Int, DefFixed), 2), fixed(g.def(Int, DefFixed), 0), fixed(g.def(Float, DefFixed), 17))
+		operands = append(operands, pinned(g.def(Int, DefFixed), 2), pinned(g.def(Int, DefFixed), 0), pinned(g.def(Float, DefFixed), 17))
 	}
 	g.add(Inst{}, operands...)
 	for range g.IntN(12) {
@@ -147,13 +147,13 @@ func (g *generator) block(b int) {
 func (g *generator) inst() {
 	switch c := g.class(); g.IntN(10) {
 	case 0:
-		g.add(Inst{Clobbers: testClobbers}, fixed(g.def(Int, DefFixed), 0), fixed(g.def(Float, DefFixed), 16),
-			fixed(g.use(Int, UseFixed), 1), fixed(g.use(Int, UseFixed), 2), fixed(g.use(Int, UseFixed), 0),
-			fixed(g.use(Float, UseFixed), 17), fixed(g.use(Float, UseFixed), 16), g.use(Int, UseAny))
+		g.add(Inst{Clobbers: testClobbers}, pinned(g.def(Int, DefFixed), 0), pinned(g.def(Float, DefFixed), 16),
+			pinned(g.use(Int, UseFixed), 1), pinned(g.use(Int, UseFixed), 2), pinned(g.use(Int, UseFixed), 0),
+			pinned(g.use(Float, UseFixed), 17), pinned(g.use(Float, UseFixed), 16), g.use(Int, UseAny))
 	case 1:
-		g.add(Inst{Scratch: 1 << 2, Clobbers: 1}, fixed(g.def(Int, DefFixed), 2), fixed(g.use(Int, UseFixed), 0), g.use(Int, Use))
+		g.add(Inst{Scratch: 1 << 2, Clobbers: 1}, pinned(g.def(Int, DefFixed), 2), pinned(g.use(Int, UseFixed), 0), g.use(Int, Use))
 	case 2:
-		g.add(Inst{}, g.def(Int, DefEarly), g.use(Int, UseTied), fixed(g.use(Int, UseFixed), 1))
+		g.add(Inst{}, g.def(Int, DefEarly), g.use(Int, UseTied), pinned(g.use(Int, UseFixed), 1))
 	case 3:
 		g.add(Inst{}, g.def(c, DefEarly), g.use(c, UseTied), g.use(c, UseAny))
 	case 4:

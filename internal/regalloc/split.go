@@ -103,8 +103,14 @@ func (a *Allocator) splitByConflict(id pieceID) bool {
 		return false
 	}
 	best, limit := noReg, p.weight*conflictShare
-	for regs := a.regsFor(p); regs != 0; regs = regs.Rest() {
-		if cost := a.findConflicts(p, regs.First(), limit); cost < limit {
+	// No register that calls destroy can do better than calls alone allow.
+	regs, volatile := a.regsFor(p), a.regsFor(p)&^a.machine.Preserved
+	floor := a.findConflicts(p, volatile.last(), fixed, limit)
+	for ; regs != 0; regs = regs.Rest() {
+		if volatile.Has(regs.First()) && floor >= limit {
+			continue
+		}
+		if cost := a.findConflicts(p, regs.First(), busy, limit); cost < limit {
 			best, limit = regs.First(), cost
 			a.windows, a.best = a.best, a.windows
 		}
@@ -121,9 +127,9 @@ func (a *Allocator) splitByConflict(id pieceID) bool {
 }
 
 // findConflicts makes a window of each stretch of a block, between uses, in which
-// a register is busy. It returns what leaving the register there would cost, or
+// a register is taken. It returns what leaving the register there would cost, or
 // gives up at the limit.
-func (a *Allocator) findConflicts(p *piece, reg Reg, limit float32) (cost float32) {
+func (a *Allocator) findConflicts(p *piece, reg Reg, by layer, limit float32) (cost float32) {
 	a.windows = a.windows[:0]
 	moves := float32(1.25) // a load, and a share of the one store
 	if g := &a.groups[p.group]; g.many {
@@ -135,7 +141,7 @@ func (a *Allocator) findConflicts(p *piece, reg Reg, limit float32) (cost float3
 	budget := conflictsPerUse * (len(uses) + 2)
 	for _, s := range a.spansOf(p) {
 		for cost < limit {
-			at := a.grid.firstBusy(reg, interval{max(s.from, covered), s.to})
+			at := a.grid.first(by, reg, interval{max(s.from, covered), s.to})
 			if at == s.to {
 				break
 			}
