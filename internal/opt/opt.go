@@ -49,13 +49,10 @@ func (f *Failure) Error() string { return "pass " + f.Pass + ": " + f.Cause }
 func Run(m *ir.Module, bodies ir.Bodies, opts Options, emit func(*ir.Func)) {
 	o := newOptimizer(m, opts)
 	defer o.explainPanic()
-	var f ir.Func
+	s := scheduler{optimizer: o, bodies: bodies, emit: emit}
 	for sym := ir.SymID(0); int(sym) < len(m.Syms); sym++ {
-		if s := &m.Syms[sym]; s.Kind == ir.Function && s.HasBody && s.Linkage.Defined() {
-			bodies.Build(sym, &f)
-			o.begin(&f)
-			o.runAll(pipeline())
-			emit(&f)
+		if m.Syms[sym].Linkage.Defined() {
+			s.visit(sym)
 		}
 	}
 }

@@ -14,18 +14,66 @@ import (
 type pass struct {
 	name string
 	run  func(*optimizer)
+	// when, if not zero, skips the pass unless one of these has come up since
+	// it was last dealt with.
+	when chance
 }
 
-func pipeline() []pass {
+// A chance is something that one pass leaves for another to do.
+type chance uint8
+
+const (
+	toSimplify chance = 1 << iota // instructions were copied or replaced
+	toClean                       // values lost their uses, or blocks their edges
+	toSplit                       // a slot's address was resolved further
+	toInline                      // an indirect call became direct
+)
+
+// earlyPasses make a function fit to be inlined. They run on imported bodies too.
+func earlyPasses() []pass {
+	var (
+		inline   = pass{"inline", (*optimizer).inlineCalls, toInline}
+		split    = pass{"split", (*optimizer).splitSlots, toSplit}
+		simplify = pass{"simplify", (*optimizer).simplify, toSimplify}
+		clean    = pass{"clean", (*optimizer).clean, toClean}
+	)
 	return []pass{
-		{"dead", (*optimizer).removeDeadCode},
+		inline, split, simplify, clean,
+		inline, split, simplify, clean,
+		{"thread", (*optimizer).threadJumps, 0}, simplify, clean,
+		{"tailcall", (*optimizer).loopTailCalls, 0},
+		{"unroll", (*optimizer).unrollLoops, 0}, simplify, clean,
+		split, simplify, clean,
+		{"summarize", (*optimizer).summarize, 0},
+	}
+}
+
+// latePasses make a function fit to be emitted. Most would hide from the passes
+// of a caller what those look for.
+func latePasses() []pass {
+	var (
+		simplify = pass{"simplify", (*optimizer).simplify, toSimplify}
+		clean    = pass{"clean", (*optimizer).clean, toClean}
+	)
+	return []pass{
+		{"recursion", (*optimizer).inlineSelf, 0},
+		{"specialize", (*optimizer).specializeCalls, 0},
+		{"rotate", (*optimizer).rotateLoops, 0}, simplify, clean,
+		{"hoist", (*optimizer).hoistInvariants, 0},
+		{"fill", (*optimizer).replaceFills, 0},
+		{"stores", (*optimizer).removeDeadStores, 0},
+		{"select", (*optimizer).makeSelects, 0},
+		{"divide", (*optimizer).expandDivisions, 0},
+		{"stride", (*optimizer).reduceStrides, 0},
+		clean,
+		{"finish", (*optimizer).finish, 0},
 	}
 }
 
 // Passes returns the names that Options.Disable accepts.
 func Passes() []string {
 	var names []string
-	for _, p := range pipeline() {
+	for _, p := range slices.Concat(earlyPasses(), latePasses()) {
 		if !slices.Contains(names, p.name) {
 			names = append(names, p.name)
 		}
@@ -33,29 +81,10 @@ func Passes() []string {
 	return names
 }
 
-// An optimizer holds the function in hand, and storage that outlives it.
-type optimizer struct {
-	opts    Options
-	m       *ir.Module
-	f       *ir.Func
-	running string // the name of the pass, if one is running
-}
-
-func newOptimizer(m *ir.Module, opts Options) *optimizer { return &optimizer{opts: opts, m: m} }
-
-func (o *optimizer) begin(f *ir.Func) {
-	o.f = f
-	o.running = "build"
-	o.inspect()
-	o.running = ""
-}
-
 func (o *optimizer) runAll(passes []pass) {
-	if !bisectAllows(o.opts.Bisect, o.m.Syms[o.f.Sym].Name) {
-		return
-	}
 	for _, p := range passes {
-		if !slices.Contains(o.opts.Disable, p.name) {
+		if (p.when == 0 || o.chances&p.when != 0) && !slices.Contains(o.opts.Disable, p.name) {
+			o.chances &^= p.when
 			o.run(p)
 		}
 	}
@@ -75,7 +104,18 @@ func (o *optimizer) run(p pass) {
 }
 
 // inspect dumps and verifies the function, as the options ask.
-func (o *optimizer) inspect() {}
+func (o *optimizer) inspect() {
+	opts := &o.opts
+	if opts.Dump != nil && (opts.DumpFunc == "" || opts.DumpFunc == o.m.Syms[o.f.Sym].Name) &&
+		(slices.Contains(opts.DumpAfter, o.running) || slices.Contains(opts.DumpAfter, "all")) {
+		fmt.Fprintf(opts.Dump, "// after %s\n%s\n", o.running, o.f)
+	}
+	if opts.Verify {
+		if err := ir.Verify(o.f); err != nil {
+			panic(err)
+		}
+	}
+}
 
 func (o *optimizer) explainPanic() {
 	if o.running != "" {

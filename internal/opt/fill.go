@@ -1,0 +1,84 @@
+package opt
+
+import (
+	"slices"
+
+	"ww/internal/ir"
+)
+
+// replaceFills hands to the runtime the loops that only store one byte, or
+// zeros, to element after element. The call does every round but the last, which
+// the loop is left to do, so what it passes on is as before.
+func (o *optimizer) replaceFills() {
+	for loop := ir.LoopID(1); int(loop) < len(o.loopNest().All); loop++ {
+		if blocks := o.loops.Blocks(loop); len(blocks) == 1 {
+			o.replaceFill(loop, blocks[0])
+		}
+	}
+}
+
+// A fill stores value at base + counter<<scale + offset while counter+1 < limit.
+type fill struct {
+	base, value, limit ir.Value
+	scale              uint64
+	store              ir.Value
+}
+
+func (o *optimizer) replaceFill(loop ir.LoopID, id ir.BlockID) {
+	entry, back, sole := o.soleEdges(loop)
+	b := o.f.Block(id)
+	if !sole || len(b.Params) != 1 || entry.From == ir.Entry || o.f.Blocks[entry.From].Exit != ir.Jump {
+		return
+	}
+	first, step, counts := o.stepOf(loop, b.Params[0])
+	test, tests := o.comparisonOn(back)
+	if !counts || step != 1 || !tests || test.cond != ir.ULt || test.x != o.f.Edge(back).Args[0] || o.f.TypeOf(first) != ir.I64 {
+		return
+	}
+	l, ok := o.matchFill(b, test.y)
+	const shortest = 32
+	if n, fixed := o.f.ConstBits(l.limit); !ok || fixed && n < shortest {
+		return
+	}
+	// The runtime's own loops stay as they are.
+	routine := slices.IndexFunc(o.m.Syms, func(s ir.Symbol) bool { return s.Name == ir.FillRoutine })
+	if routine < 0 || o.m.Syms[routine].Linkage.Defined() {
+		return
+	}
+
+	fo := &o.fold
+	o.pos = o.f.Pos[l.store]
+	repeats := fo.Cmp(ir.ULt, fo.WithConst(ir.Add, first, 1), l.limit)
+	last := fo.Make(ir.Inst{Op: ir.Select, Type: ir.I64, Args: [3]ir.Value{repeats, fo.WithConst(ir.Add, l.limit, 1<<64-1), first}})
+	start := fo.WithConst(ir.Add, fo.Binary(ir.Add, l.base, fo.WithConst(ir.Shl, first, l.scale)), uint64(o.f.Insts[l.store].Offset()))
+	args := []ir.Value{start, o.extended(fo.Resize(l.value, ir.I32), ir.U8), fo.WithConst(ir.Shl, fo.Binary(ir.Sub, last, first), l.scale)}
+	sig := o.m.InternSig(ir.Sig{Args: []ir.Arg{{Type: ir.Ptr}, {Type: ir.I32}, {Type: ir.I64}}})
+	o.emit(ir.Inst{Op: ir.Call, Args: [3]ir.Value{ir.Value(routine), ir.Value(sig), o.f.NewList(args)}})
+	o.flush(entry.From)
+	o.f.Edge(entry).Args[0] = last
+}
+
+func (o *optimizer) matchFill(b *ir.Block, limit ir.Value) (l fill, ok bool) {
+	const maxInsts = 5
+	if len(b.Insts) > maxInsts {
+		return l, false
+	}
+	for _, v := range b.Insts {
+		if op := o.f.Insts[v].Op; op == ir.Store && l.store == ir.None {
+			l.store = v
+		} else if !op.Is(ir.Pure) {
+			return l, false
+		}
+	}
+	store := o.f.Inst(l.store)
+	addr := o.f.Inst(store.Args[0])
+	if addr.Op != ir.Add {
+		return l, false
+	}
+	index, scale, _ := o.f.WithConst(ir.Shl, addr.Args[1])
+	l.base, l.value, l.limit, l.scale = addr.Args[0], store.Args[1], limit, scale
+	varies := func(v ir.Value) bool { return v == b.Params[0] || slices.Contains(b.Insts, v) }
+	bits, isConst := o.f.ConstBits(l.value)
+	return l, index == b.Params[0] && !varies(l.base) && !varies(l.value) && !varies(limit) &&
+		store.Width().Size(o.accessType(store)) == 1<<scale && (scale == 0 || isConst && bits == 0)
+}
