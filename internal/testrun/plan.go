@@ -182,7 +182,9 @@ import test.internal.runner;
 @symbol(%s) let white_box: []runner.descriptor;
 @symbol(%s) let black_box: []runner.descriptor;
 
-export fn main() int = runner.run(%s, white_box, black_box, [%s]);
+@symbol("__ww_suite") let suite = runner.suite { path = %s, white_box = &white_box, black_box = &black_box, files = [%s] };
+
+export fn main() int = runner.run();
 `
 
 // quote makes a WW string literal, whose escapes are Go's.
