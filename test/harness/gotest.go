@@ -99,18 +99,19 @@ func hasWord(name, word string) bool {
 
 // goCases returns the cases that a package gives to a suite.
 func (t Tree) goCases(s suite, p goPackage) (cases []Case) {
-	binary := filepath.Join(t.Root, "out", "test", "bin", s.name, strings.ReplaceAll(p.dir, "/", "-")+".test")
-	build := &Build{Dir: t.Root, Command: []string{"go", "test", "-c", "-vet=off", "-o", binary, "./" + p.dir}}
-	tests := p.tests
+	// The go command checks an old binary by content, which saves linking it again.
+	binary, build := t.binary(s, p.dir), &Build{Dir: t.Root}
+	command, tests := []string{"go", "test", "-c", "-vet=off", "-o", binary, "./" + p.dir}, p.tests
 	switch {
 	case s.name == "race" && suiteOf(p.dir) == "unit":
-		build.Command, build.Env = append(build.Command, "-race"), []string{"CGO_ENABLED=1"}
+		command, build.Env = append(command, "-race"), []string{"CGO_ENABLED=1"}
 	case s.name == "fuzz":
-		build.Command = append(build.Command, "-fuzz=.")
+		command = append(command, "-fuzz=.")
 		tests = slices.DeleteFunc(slices.Clone(tests), func(name string) bool { return !hasWord(name, "Fuzz") })
 	case s.name != suiteOf(p.dir):
 		return nil
 	}
+	build.Commands = [][]string{command}
 	for _, name := range tests {
 		c := Case{ID: p.dir + "/" + name, Group: p.dir, Build: build, Timeout: s.timeout}
 		c.Worker = t.worker(goWorker, binary, filepath.Join(t.Root, p.dir), name)

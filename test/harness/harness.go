@@ -48,11 +48,15 @@ type Case struct {
 	Err error
 }
 
-// A Build is a command that is run once, before any worker.
+// A Build is commands that are run once, before any worker.
 type Build struct {
-	Dir          string
-	Env, Command []string
-	err          error
+	// Dir is where they run; by default, in a temporary directory.
+	Dir      string
+	Env      []string
+	Commands [][]string
+	// Outputs are removed first, so that an old one is never tested.
+	Outputs []string
+	err     error
 }
 
 // A Corpus is the cases of a suite.
@@ -106,15 +110,18 @@ func Run(ctx context.Context, plan *Plan) (*Report, error) {
 	r := &runner{Plan: plan, nonce: rand.Text(), scratch: scratch}
 	report, cases := r.list()
 
-	r.each(ctx, cases, func(i int, c *Case) {
-		if c.Build != nil && slices.IndexFunc(cases, func(d *Case) bool { return d != nil && d.Build == c.Build }) == i {
-			c.Build.run(ctx)
+	var builds []*Build
+	for _, c := range cases {
+		if c != nil && c.Build != nil && !slices.Contains(builds, c.Build) {
+			builds = append(builds, c.Build)
 		}
-	})
-	r.each(ctx, cases, func(i int, c *Case) {
-		result := &report.Results[i]
-		r.supervise(ctx, c, result)
-		r.log(result)
+	}
+	r.each(ctx, len(builds), func(i int) { builds[i].err = r.build(ctx, builds[i]) })
+	r.each(ctx, len(cases), func(i int) {
+		if cases[i] != nil {
+			r.supervise(ctx, cases[i], &report.Results[i])
+			r.log(&report.Results[i])
+		}
 	})
 	if ctx.Err() != nil {
 		report.Problems = append(report.Problems, "the run was interrupted")
@@ -123,14 +130,12 @@ func Run(ctx context.Context, plan *Plan) (*Report, error) {
 	return report, nil
 }
 
-// each calls f on the cases that are not nil, several at a time.
-func (r *runner) each(ctx context.Context, cases []*Case, f func(int, *Case)) {
+// each calls f with the numbers below n, several at a time.
+func (r *runner) each(ctx context.Context, n int, f func(int)) {
 	var pool errgroup.Group
 	pool.SetLimit(max(r.Jobs, 1))
-	for i, c := range cases {
-		if c != nil && ctx.Err() == nil {
-			pool.Go(func() error { f(i, c); return nil })
-		}
+	for i := 0; i < n && ctx.Err() == nil; i++ {
+		pool.Go(func() error { f(i); return nil })
 	}
 	pool.Wait()
 }

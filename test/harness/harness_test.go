@@ -117,7 +117,7 @@ func TestWorkers(t *testing.T) {
 func TestCasesThatCannotStart(t *testing.T) {
 	unlaunchable, unbuilt, zero := synthetic("a", passing), synthetic("b", passing), synthetic("c", passing)
 	unlaunchable.Worker[0] = filepath.Join(t.TempDir(), "absent")
-	unbuilt.Build = &Build{Command: []string{"sh", "-c", "echo syntax error; exit 2"}}
+	unbuilt.Build = &Build{Commands: [][]string{{"sh", "-c", "echo syntax error; exit 2"}}}
 	zero.Timeout = 0
 	expect(t, unlaunchable, Error, "could not be launched")
 	expect(t, unbuilt, Error, "syntax error")

@@ -42,9 +42,11 @@ type Counts struct {
 	Errors     int `json:"errors"`
 }
 
+// countsFormat is the last line of a make target, and of a WW test binary.
+const countsFormat = "discovered %d, passed %d, failed %d, skipped %d, timed out %d, not run %d, errors %d"
+
 func (c Counts) String() string {
-	return fmt.Sprintf("discovered %d, passed %d, failed %d, skipped %d, timed out %d, not run %d, errors %d",
-		c.Discovered, c.Passed, c.Failed, c.Skipped, c.TimedOut, c.NotRun, c.Errors)
+	return fmt.Sprintf(countsFormat, c.Discovered, c.Passed, c.Failed, c.Skipped, c.TimedOut, c.NotRun, c.Errors)
 }
 
 // A Report is the whole account of a run.

@@ -2,11 +2,13 @@ package harness
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"ww/test/harness/fixture"
@@ -14,30 +16,33 @@ import (
 
 const (
 	fixtureRoot    = "test/compiler"
+	languageRoot   = "test/lang"
+	libraryRoot    = "lib"
 	fixtureTimeout = time.Minute
 )
 
-// A suite is the Go tests under some directories, or the fixtures.
+// A suite is the Go tests under some directories, and the WW tests under another.
 type suite struct {
 	name    string
-	dirs    []string
+	goRoots []string
+	wwRoot  string
 	timeout time.Duration
 }
 
 // suites returns every suite, those with the slowest cases first.
 func suites() []suite {
 	return []suite{
-		{"lint", []string{"test/lint"}, 15 * time.Minute},
-		{"bootstrap", []string{"test/bootstrap"}, 30 * time.Minute},
-		{"differential", []string{"test/differential", "test/gen"}, 3 * time.Minute},
-		{"integration", []string{"test/integration"}, 3 * time.Minute},
-		{"package", []string{"test/package"}, 3 * time.Minute},
-		{"harness", []string{"test/harness"}, time.Minute},
-		{"unit", []string{"bench", "cmd", "internal", "lib"}, 2 * time.Minute},
-		{name: "compiler"},
+		{"lint", []string{"test/lint"}, "", 15 * time.Minute},
+		{"bootstrap", []string{"test/bootstrap"}, "", 30 * time.Minute},
+		{"differential", []string{"test/differential", "test/gen"}, "", 3 * time.Minute},
+		{"integration", []string{"test/integration"}, "", 3 * time.Minute},
+		{"package", []string{"test/package"}, libraryRoot, 3 * time.Minute},
+		{"harness", []string{"test/harness"}, "", 3 * time.Minute},
+		{"unit", []string{"bench", "cmd", "internal", "lib"}, "", 3 * time.Minute},
+		{"compiler", nil, languageRoot, 3 * time.Minute}, // and the fixtures
 		// These two run the others' Go tests again, built another way.
-		{name: "race", timeout: 15 * time.Minute},
-		{name: "fuzz", timeout: 5 * time.Minute},
+		{"race", nil, "", 15 * time.Minute},
+		{"fuzz", nil, "", 5 * time.Minute},
 	}
 }
 
@@ -101,6 +106,8 @@ func (t Tree) Corpora(names []string) ([]Corpus, error) {
 		for _, p := range packages {
 			c.Cases = append(c.Cases, t.goCases(s, p)...)
 		}
+		inWW, err := t.wwCases(s)
+		c.Cases, c.Err = append(c.Cases, inWW...), errors.Join(c.Err, err)
 		corpora = append(corpora, c)
 	}
 	return corpora, nil
@@ -109,7 +116,7 @@ func (t Tree) Corpora(names []string) ([]Corpus, error) {
 // suiteOf returns the name of the suite whose Go tests are in a directory, or "".
 func suiteOf(dir string) string {
 	for _, s := range suites() {
-		if slices.ContainsFunc(s.dirs, func(root string) bool { return within(dir, root) }) {
+		if slices.ContainsFunc(s.goRoots, func(root string) bool { return within(dir, root) }) {
 			return s.name
 		}
 	}
@@ -124,7 +131,7 @@ func (t Tree) checkClaimed(packages []goPackage) error {
 	}
 	entries, err := os.ReadDir(filepath.Join(t.Root, "test"))
 	for _, e := range entries {
-		if dir := "test/" + e.Name(); e.IsDir() && dir != fixtureRoot {
+		if dir := "test/" + e.Name(); e.IsDir() && dir != fixtureRoot && dir != languageRoot {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -136,6 +143,11 @@ func (t Tree) checkClaimed(packages []goPackage) error {
 
 func (t Tree) worker(args ...string) []string {
 	return slices.Concat(t.Self, []string{WorkerFlag}, args)
+}
+
+// binary returns where a suite keeps a test binary.
+func (t Tree) binary(s suite, name string) string {
+	return filepath.Join(t.Root, "out", "test", "bin", s.name, strings.ReplaceAll(name, "/", "-")+".test")
 }
 
 func (t Tree) fixtures() (cases []Case, err error) {

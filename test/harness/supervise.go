@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,12 +20,31 @@ import (
 // keptOutput is how much of each end of a worker's output goes into a result.
 const keptOutput = 8 << 10
 
-func (b *Build) run(ctx context.Context) {
-	cmd := exec.CommandContext(ctx, b.Command[0], b.Command[1:]...)
-	cmd.Dir, cmd.Env = b.Dir, append(os.Environ(), b.Env...)
-	if output, err := cmd.CombinedOutput(); err != nil {
-		b.err = fmt.Errorf("the build failed: %w\n%s", err, output)
+// buildTimeout is long enough to compile Go's own library with the race detector.
+const buildTimeout = 15 * time.Minute
+
+func (r *runner) build(ctx context.Context, b *Build) error {
+	for _, output := range b.Outputs {
+		if err := errors.Join(os.RemoveAll(output), os.MkdirAll(filepath.Dir(output), 0o777)); err != nil {
+			return err
+		}
 	}
+	ctx, cancel := context.WithTimeout(ctx, buildTimeout)
+	defer cancel()
+	for _, command := range b.Commands {
+		cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+		cmd.Dir, cmd.Env, cmd.WaitDelay = cmp.Or(b.Dir, r.scratch), r.environment(b.Env...), r.Grace
+		if output, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("the build failed: %w\n%s", err, output)
+		}
+	}
+	return nil
+}
+
+// environment returns the harness's own without the user's WW settings, and with these.
+func (r *runner) environment(settings ...string) []string {
+	ambient := slices.DeleteFunc(os.Environ(), func(setting string) bool { return strings.HasPrefix(setting, "WW") })
+	return slices.Concat(ambient, r.Env, []string{"WWCACHE=" + filepath.Join(r.scratch, "cache")}, settings)
 }
 
 // supervise runs a case's worker and fills in its result.
@@ -75,10 +95,7 @@ func (r *runner) attempt(ctx context.Context, c *Case) (v verdict, output string
 	cmd := exec.Command(c.Worker[0], c.Worker[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = tmp, capture, capture
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Env = slices.Concat(withoutOverrides(os.Environ()), r.Env, []string{
-		"TMPDIR=" + tmp, "WWCACHE=" + filepath.Join(r.scratch, "cache"),
-		recordsVariable + "=" + recordsPath, nonceVariable + "=" + r.nonce, idVariable + "=" + c.ID,
-	})
+	cmd.Env = r.environment("TMPDIR="+tmp, recordsVariable+"="+recordsPath, nonceVariable+"="+r.nonce, idVariable+"="+c.ID)
 	if err := cmd.Start(); err != nil {
 		return v, "", fmt.Errorf("the worker could not be launched: %w", err)
 	}
@@ -95,10 +112,6 @@ func (r *runner) attempt(ctx context.Context, c *Case) (v verdict, output string
 	}
 	v, err = readVerdict(recordsPath, r.nonce, c.ID)
 	return v, output, err
-}
-
-func withoutOverrides(env []string) []string {
-	return slices.DeleteFunc(env, func(setting string) bool { return strings.HasPrefix(setting, "WW") })
 }
 
 // await waits for a worker to exit, making it do so after the timeout, and

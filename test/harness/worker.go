@@ -20,6 +20,7 @@ const WorkerFlag = "-worker"
 const (
 	fixtureWorker = "fixture" // WW PATH
 	goWorker      = "go"      // BINARY DIRECTORY NAME [FLAG...]
+	wwWorker      = "ww"      // DIRECTORY ID TESTS-IN-PACKAGE BINARY...
 )
 
 // Work is the whole life of a worker.
@@ -29,6 +30,8 @@ func Work(args []string) error {
 		return recorded(func() verdict { return judgeFixture(args[1], args[2]) })
 	case len(args) >= 4 && args[0] == goWorker:
 		return recorded(func() verdict { return judgeGoTest(args[1], args[2], args[3], args[4:]) })
+	case len(args) >= 5 && args[0] == wwWorker:
+		return recorded(func() verdict { return judgeWWTest(args[1], args[2], args[3], args[4:]) })
 	}
 	return fmt.Errorf("no such worker: %q", args)
 }

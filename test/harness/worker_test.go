@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -173,5 +174,35 @@ func TestGoTests(t *testing.T) {
 	write(t, filepath.Join(tree.Root, "test", "forgotten", "a.ww"), "")
 	if _, err := tree.Corpora(nil); err == nil || !strings.Contains(err.Error(), "test/forgotten") {
 		t.Errorf("a directory that no suite runs: %v", err)
+	}
+}
+
+func TestWWTestsAgainstSyntheticRunners(t *testing.T) {
+	const counts = "echo discovered %d, passed %d, failed %d, skipped %d, timed out 0, not run 1, errors 0"
+	passes := fmt.Sprintf(counts, 2, 1, 0, 0)
+	for _, c := range []struct {
+		optimised string
+		outcome   Outcome
+		reason    string
+	}{
+		{`[ $1 = m.a.b_test.outer ] && ` + passes, Pass, ""},
+		{fmt.Sprintf(counts, 2, 0, 1, 0), Fail, "-O1"},
+		{passes + "; exit 1", Fail, "-O1"},
+		{fmt.Sprintf(counts, 2, 0, 0, 1), Skip, "-O1"},
+		{fmt.Sprintf(counts, 2, 0, 0, 0), Error, "no verdict"},
+		{passes + "; echo more", Error, "no verdict"},
+		{fmt.Sprintf(counts, 3, 1, 0, 0), Error, "3 tests, but the source has 2"},
+	} {
+		tree := treeOf(t, map[string]string{
+			"ww":                      compilerPrelude + fmt.Sprintf("if with -O0; then program '%s'; else program '%s'; fi", passes, c.optimised),
+			"test/lang/ww.mod":        "module m\n",
+			"test/lang/a/b/b.ww":      "package b;\n@test fn inner() void = void;\n",
+			"test/lang/a/b/b_test.ww": "package b_test;\n@test fn outer() void = void;\n",
+		})
+		cases, err := tree.wwCases(suite{wwRoot: languageRoot, timeout: time.Minute})
+		if err != nil || len(cases) != 2 || cases[0].ID != "test/lang/a/b/b.inner" {
+			t.Fatalf("got %+v, %v", cases, err)
+		}
+		expect(t, cases[1], c.outcome, c.reason)
 	}
 }
