@@ -18,6 +18,8 @@ const (
 	rexW = 0x48 // makes the operation 64 bits wide
 	rex  = 0x40 // makes byte registers 4 to 7 spl, bpl, sil and dil
 
+	disp8, disp32 = 0x40, 0x80 // in ModRM: the size of the displacement
+
 	fsPrefix   = 0x64
 	wordPrefix = 0x66
 )
@@ -39,6 +41,51 @@ func (b *Buffer) Op2(op Op, size Size, dst, src Operand) {
 // Op3 appends an instruction whose third operand is a number.
 func (b *Buffer) Op3(op Op, size Size, dst, src Operand, imm int32) {
 	b.emit(&Inst{Op: op, Size: size, Imm: imm, Dst: dst, Src: src})
+}
+
+// LoadFrame appends a move of size L or Q, from an offset from RBP to a register of either class.
+func (b *Buffer) LoadFrame(size Size, dst Reg, offset int32) {
+	if b.Listing != nil || dst.IsSSE() {
+		b.Op2(moveOp(dst, size), size, R(dst), Mem(RBP, offset))
+		return
+	}
+	b.moveInFrame(0x8B, size, dst, offset)
+}
+
+// StoreFrame is LoadFrame the other way round.
+func (b *Buffer) StoreFrame(size Size, offset int32, src Reg) {
+	if b.Listing != nil || src.IsSSE() {
+		b.Op2(moveOp(src, size), size, Mem(RBP, offset), R(src))
+		return
+	}
+	b.moveInFrame(0x89, size, src, offset)
+}
+
+func moveOp(r Reg, size Size) Op {
+	if r.IsSSE() {
+		return MOVSS.ForFloat(size)
+	}
+	return MOV
+}
+
+// moveInFrame is a short cut past the table, for most of the instructions of -O0.
+func (b *Buffer) moveInFrame(opcode byte, size Size, r Reg, offset int32) {
+	code, modRM := b.code, uint8(r)&7<<3|uint8(RBP)
+	var prefix byte
+	if size == Q {
+		prefix = rexW
+	}
+	if r >= R8 {
+		prefix |= rexR
+	}
+	if prefix != 0 {
+		code = append(code, prefix)
+	}
+	if offset == int32(int8(offset)) {
+		b.code = append(code, opcode, modRM|disp8, byte(offset))
+	} else {
+		b.code = binary.LittleEndian.AppendUint32(append(code, opcode, modRM|disp32), uint32(offset))
+	}
 }
 
 // Set appends an instruction that sets a byte to whether c holds.
@@ -176,7 +223,6 @@ func needsREX(o *Operand, c class, size Size) bool {
 // means RIP in ModRM, and no base at all in SIB.
 func (b *Buffer) address(modRM byte, o *Operand) {
 	const (
-		disp8, disp32    = 0x40, 0x80
 		useSIB, noBase   = 4, 5
 		noIndex, ripBase = 4, 5
 	)

@@ -153,6 +153,24 @@ func same(o Operand, arg x86asm.Arg, in Inst, memoryBytes int) bool {
 	return o.Kind() == Absent
 }
 
+// A buffer with a listing encodes by the table, and one without takes a short cut.
+func TestFrameMovesAgreeWithTheTable(t *testing.T) {
+	plain, listed := new(Buffer), newListedBuffer()
+	for _, b := range []*Buffer{plain, listed} {
+		for r := range RIP {
+			for _, offset := range []int32{0, 127, 128, -128, -129, -1 << 31} {
+				for size := L; size <= Q; size++ {
+					b.LoadFrame(size, r, offset)
+					b.StoreFrame(size, offset, r)
+				}
+			}
+		}
+	}
+	if got, want := plain.Finish().Bytes, listed.Finish().Bytes; !slices.Equal(got, want) {
+		t.Errorf("got  % x\nwant % x", got, want)
+	}
+}
+
 func TestInvalidInstructions(t *testing.T) {
 	for _, in := range []Inst{
 		{Op: MOV, Size: Q, Dst: Mem(RAX, 0), Src: Mem(RCX, 0)},

@@ -92,31 +92,19 @@ func remade(op ir.Op) bool { return op == ir.Const || op == ir.SlotAddr || op ==
 
 func (g *Generator) sizeOf(v ir.Value) asm.Size { return asm.SizeOf(g.f.TypeOf(v)) }
 
-func (g *Generator) home(v ir.Value) asm.Operand { return asm.Mem(asm.RBP, g.frame.homes[v]) }
-
-// moveOp returns the operation that moves between a register and memory.
-func moveOp(r asm.Reg, size asm.Size) asm.Op {
-	if r.IsSSE() {
-		return asm.MOVSS.ForFloat(size)
-	}
-	return asm.MOV
-}
-
 // define stores a value in its home, if anything will read it.
 func (g *Generator) define(v ir.Value, from asm.Reg) {
 	if g.frame.homes[v] != homeless {
-		size := g.sizeOf(v)
-		g.out.Op2(moveOp(from, size), size, g.home(v), asm.R(from))
+		g.out.StoreFrame(g.sizeOf(v), g.frame.homes[v], from)
 	}
 }
 
 // load puts a value's bits, zero-extended, in a register of either class. It
 // leaves the flags alone, and all other registers but R11.
 func (g *Generator) load(r asm.Reg, v ir.Value) {
-	in, size := g.f.Inst(v), g.sizeOf(v)
-	switch {
+	switch in := g.f.Inst(v); {
 	case !remade(in.Op):
-		g.out.Op2(moveOp(r, size), size, asm.R(r), g.home(v))
+		g.out.LoadFrame(asm.SizeOf(in.Type), r, g.frame.homes[v])
 	case r.IsSSE():
 		g.loadNumber(asm.R11, in.Bits())
 		g.out.Op2(asm.MOVQ, asm.Unsized, asm.R(r), asm.R(asm.R11))
@@ -152,7 +140,7 @@ func (g *Generator) loadSlotAddress(r asm.Reg, in *ir.Inst) {
 func (g *Generator) source(scratch asm.Reg, v ir.Value) asm.Operand {
 	switch in := g.f.Inst(v); {
 	case !remade(in.Op):
-		return g.home(v)
+		return asm.Mem(asm.RBP, g.frame.homes[v])
 	case in.Op == ir.Const && fits32(in.Int()):
 		return asm.Imm(in.Int())
 	}
@@ -160,12 +148,20 @@ func (g *Generator) source(scratch asm.Reg, v ir.Value) asm.Operand {
 	return asm.R(scratch)
 }
 
+// inFrame returns how far from RBP an offset from a pointer is, if that is known.
+func (g *Generator) inFrame(pointer ir.Value, offset int32) (at int32, known bool) {
+	in := g.f.Inst(pointer)
+	if in.Op != ir.SlotAddr {
+		return 0, false
+	}
+	sum := int64(g.frame.slots[in.Slot()]) + int64(in.Offset()) + int64(offset)
+	return int32(sum), sum < 0 && fits32(sum)
+}
+
 // address returns the memory at an offset from a pointer. It may use the scratch register.
 func (g *Generator) address(scratch asm.Reg, pointer ir.Value, offset int32) asm.Operand {
-	if in := g.f.Inst(pointer); in.Op == ir.SlotAddr {
-		if at := int64(g.frame.slots[in.Slot()]) + int64(in.Offset()) + int64(offset); fits32(at) && at < 0 {
-			return asm.Mem(asm.RBP, int32(at))
-		}
+	if at, known := g.inFrame(pointer, offset); known {
+		return asm.Mem(asm.RBP, at)
 	}
 	g.load(scratch, pointer)
 	return asm.Mem(scratch, offset)

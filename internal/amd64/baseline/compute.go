@@ -27,7 +27,7 @@ func (g *Generator) compute(in *ir.Inst) asm.Reg {
 	rax, rcx, x0 := asm.R(asm.RAX), asm.R(asm.RCX), asm.R(asm.X0)
 	switch in.Op {
 	case ir.Load:
-		out.Op2(loadOps[in.Width()], size, rax, g.address(asm.RAX, a, in.Offset()))
+		g.read(in)
 	case ir.Result:
 		return g.layouts.Of(g.f.Module, g.f.Inst(a).Sig()).Results[in.Index()]
 	case ir.ThreadAddr:

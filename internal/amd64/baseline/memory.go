@@ -13,10 +13,24 @@ var loadOps = [...]asm.Op{ir.Full: asm.MOV, ir.U8: asm.MOVZB, ir.S8: asm.MOVSB, 
 // sizes holds the size of an integer with so many bytes.
 var sizes = [...]asm.Size{1: asm.B, 2: asm.W, 4: asm.L, 8: asm.Q}
 
+// read leaves the value of a Load in RAX.
+func (g *Generator) read(in *ir.Inst) {
+	size := asm.SizeOf(in.Type)
+	if at, known := g.inFrame(in.Args[0], in.Offset()); known && in.Width() == ir.Full {
+		g.out.LoadFrame(size, asm.RAX, at)
+		return
+	}
+	g.out.Op2(loadOps[in.Width()], size, asm.R(asm.RAX), g.address(asm.RAX, in.Args[0], in.Offset()))
+}
+
 func (g *Generator) store(in *ir.Inst) {
 	value := in.Args[1]
 	g.load(asm.RAX, value)
 	size := sizes[in.Width().Size(g.f.TypeOf(value))]
+	if at, known := g.inFrame(in.Args[0], in.Offset()); known && in.Width() == ir.Full {
+		g.out.StoreFrame(size, at, asm.RAX)
+		return
+	}
 	g.out.Op2(asm.MOV, size, g.address(asm.RCX, in.Args[0], in.Offset()), asm.R(asm.RAX))
 }
 
