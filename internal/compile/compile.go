@@ -88,7 +88,25 @@ func Package(pkg *check.Package, assembly []*source.File, opts Options) (object 
 	}
 	object = c.backend.Finish()
 	object.Name = pkg.Path
+	if largest := object.Excess(); largest != nil {
+		return nil, tooLarge(pkg, object, largest), nil
+	}
 	return object, nil, nil
+}
+
+func tooLarge(pkg *check.Package, object *obj.Object, largest *obj.Symbol) (diags diag.List) {
+	var at diag.Span
+	if largest.Pos != ir.NoPos {
+		p := object.Positions[largest.Pos]
+		for _, f := range pkg.Files {
+			if f.Src.Name == object.Files[p.File] {
+				at = diag.LineSpan(f.Src, int(p.Line))
+			}
+		}
+	}
+	message := fmt.Sprintf("the code and initialised data of package %s take more than the limit of %d bytes", pkg.Path, obj.MaxContents)
+	diags.Add(diag.Codegen, at, message).Fix = "start large arrays as all zeros, and fill them at run time"
+	return diags
 }
 
 func (c *compilation) check(pkg *check.Package) *check.Info {

@@ -4,6 +4,7 @@ package diag
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"ww/internal/source"
 )
@@ -32,6 +33,23 @@ func (s Stage) String() string {
 type Span struct {
 	File       *source.File
 	Start, End source.Offset
+}
+
+// LineSpan returns the text of a line, without the space around it. The span is
+// about no file if file is nil or has no such line.
+func LineSpan(file *source.File, number int) Span {
+	if file == nil {
+		return Span{}
+	}
+	start := 0
+	for line := range strings.Lines(file.Text) {
+		if number--; number == 0 {
+			start += len(line) - len(strings.TrimLeft(line, " \t"))
+			return Span{file, source.Offset(start), source.Offset(start + len(strings.TrimSpace(line)))}
+		}
+		start += len(line)
+	}
+	return Span{}
 }
 
 // A Note adds to a diagnostic, perhaps about another place.

@@ -2,12 +2,10 @@ package link
 
 import (
 	"fmt"
-	"strings"
 
 	"ww/internal/diag"
 	"ww/internal/ir"
 	"ww/internal/obj"
-	"ww/internal/source"
 )
 
 // A site is a line of an object's source, or the whole object if pos is ir.NoPos.
@@ -44,19 +42,7 @@ func (l *linker) span(s site) diag.Span {
 		file = l.opts.Source(s.in.Object, s.in.Files[p.File])
 		l.files[key] = file
 	}
-	if file == nil {
-		return diag.Span{}
-	}
-	start, number := 0, uint32(1)
-	for line := range strings.Lines(file.Text) {
-		if number == p.Line {
-			start += len(line) - len(strings.TrimLeft(line, " \t"))
-			end := start + len(strings.TrimSpace(line))
-			return diag.Span{File: file, Start: source.Offset(start), End: source.Offset(end)}
-		}
-		start, number = start+len(line), number+1
-	}
-	return diag.Span{}
+	return diag.LineSpan(file, int(p.Line))
 }
 
 // report adds a diagnostic at a site. If its text cannot be shown, a note says

@@ -75,7 +75,7 @@ type encodedSym struct {
 	used, isTLS bool
 }
 
-// Encode returns the file that holds the object.
+// Encode returns the file that holds the object, which must be within MaxContents.
 func Encode(o *Object) []byte {
 	e := &encoder{Object: o, nameOf: map[string]uint32{}, extended: 2*len(o.Pieces)+8 >= int(elf.SHN_LORESERVE)}
 	e.out = make([]byte, elf64.HeaderSize, sizeHint(o))
@@ -114,6 +114,9 @@ func sizeHint(o *Object) int {
 	for i := range o.Pieces {
 		p := &o.Pieces[i]
 		n += 2*elf64.SectionSize + 24 + len(p.Bytes) + elf64.RelaSize*len(p.Relocs) + 4*len(p.Lines)
+		if p.Kind.HasBytes() {
+			n += int(p.Zeros)
+		}
 	}
 	for i := range o.Syms {
 		n += elf64.SymSize + 8 + len(o.Syms[i].Name)

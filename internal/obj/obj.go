@@ -127,6 +127,31 @@ type Reloc struct {
 	Addend int64
 }
 
+// MaxContents is the most code and initialised data in one object. Its file
+// holds every byte of them, trailing zeros too.
+const MaxContents = 1 << 30
+
+// Excess returns nil if the object is within MaxContents, and else its largest
+// symbol that has contents.
+func (o *Object) Excess() *Symbol {
+	var total uint64
+	for i := range o.Pieces {
+		if p := &o.Pieces[i]; p.Kind.HasBytes() {
+			total += min(p.Size(), MaxContents+1)
+		}
+	}
+	if total <= MaxContents {
+		return nil
+	}
+	largest := &Symbol{}
+	for i := range o.Syms {
+		if s := &o.Syms[i]; s.Binding.Defined() && o.Pieces[s.Piece].Kind.HasBytes() && s.Size > largest.Size {
+			largest = s
+		}
+	}
+	return largest
+}
+
 // AddPiece adds a piece.
 func (o *Object) AddPiece(p Piece) PieceID {
 	o.Pieces = append(o.Pieces, p)
