@@ -1,0 +1,18 @@
+package main
+
+import (
+	"io/fs"
+	"testing"
+
+	"ww/lib"
+)
+
+func TestTablesAreCurrent(t *testing.T) {
+	kept, err := fs.ReadFile(lib.Sources(), "internal/ucd/tables.ww")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if string(kept) != tables() {
+		t.Error("stale tables: go run ./internal/cmd/ucdgen >lib/internal/ucd/tables.ww")
+	}
+}
