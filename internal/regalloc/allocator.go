@@ -125,7 +125,3 @@ func (a *Allocator) startOf(b int) point {
 }
 
 func (a *Allocator) coldStart() point { return a.startOf(len(a.f.Blocks) - a.f.Cold) }
-
-func (a *Allocator) edgeFreq(from, to uint32) float32 {
-	return min(a.f.Blocks[from].Freq, a.f.Blocks[to].Freq)
-}

@@ -95,7 +95,7 @@ func (a *Allocator) assignAll() {
 // use, and its value is at home anyway.
 func (a *Allocator) isIdle(p *piece) bool {
 	g := &a.groups[p.group]
-	return p.weight == 0 && !p.needsReg && (g.home != Nowhere || g.spilled && !g.many)
+	return p.weight == 0 && !p.needsReg && (g.home != Nowhere || g.spilled && (!g.many || a.hullOf(p).from >= a.coldStart()))
 }
 
 // claimHint gives a short piece the register that it wants, and asks others to
@@ -206,7 +206,7 @@ func (a *Allocator) findVictims(p *piece, reg Reg, limit float32) (density float
 	a.victims = a.victims[:0]
 	for _, s := range a.spansOf(p) {
 		for at := a.grid.first(busy, reg, s.interval); at < s.to; {
-			if a.grid.isFixed(reg, at) || len(a.victims) == maxVictims {
+			if a.grid.has(fixed, reg, at) || len(a.victims) == maxVictims {
 				return 0, false
 			}
 			holder := &a.spans[a.grid.starting[a.grid.startOfSpan(reg, at)]]

@@ -22,7 +22,7 @@ func (a *Allocator) coalesce() {
 	for i, p := range a.preds {
 		if params, _ := f.bindings(f.Edges[p.edge]); len(params) > 0 {
 			// The exponent alone keeps edges of much the same frequency in order.
-			rank := ^math.Float32bits(a.edgeFreq(p.block, f.Edges[p.edge].To)) >> 23
+			rank := ^math.Float32bits(f.Edges[p.edge].Freq) >> 23
 			a.ties = append(a.ties, uint64(rank)<<32|uint64(i))
 		}
 	}

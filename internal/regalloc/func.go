@@ -14,6 +14,7 @@
 //	assign.go    gives registers to groups, most densely used first
 //	split.go     cuts up a group that fits nowhere, so that its pieces may
 //	resolve.go   finds the moves that join the pieces, and gives out slots
+//	edges.go     moves what it can of those from edges to before their branch
 //	parallel.go  puts the moves that happen at once into an order
 package regalloc
 
@@ -130,6 +131,7 @@ type Inst struct {
 type Edge struct {
 	To   uint32
 	Args uint32
+	Freq float32
 }
 
 // A Block is Func.Insts[First:End], two instructions or more. The first is a

@@ -110,7 +110,7 @@ func (g *grid) first(l layer, reg Reg, r interval) point {
 	return r.to
 }
 
-func (g *grid) isFixed(reg Reg, at point) bool { return g.cell(at/64, reg)[fixed]>>(at%64)&1 != 0 }
+func (g *grid) has(l layer, reg Reg, at point) bool { return g.cell(at/64, reg)[l]>>(at%64)&1 != 0 }
 
 // startOfSpan returns the start of the span that holds a register at a point.
 func (g *grid) startOfSpan(reg Reg, at point) point {

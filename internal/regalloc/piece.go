@@ -135,7 +135,7 @@ func (a *Allocator) collectUses() {
 			for i := range params {
 				var weight float32
 				if a.values[params[i].VReg].group != a.values[args[i].VReg].group {
-					weight = a.edgeFreq(b, e.To)
+					weight = e.Freq
 				}
 				a.addUse(e.Args+uint32(i), pointOf(block.End-1, Pass), weight)
 			}

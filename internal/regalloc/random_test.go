@@ -132,9 +132,9 @@ func (g *generator) block(b int) {
 	for range g.IntN(12) {
 		g.inst()
 	}
-	operands = []Operand{g.use(Int, Use)}
+	operands = []Operand{g.use(Int, Use)}[:g.IntN(2)]
 	for _, to := range g.succs[b] {
-		f.Edges = append(f.Edges, Edge{to, uint32(len(f.Operands) + len(operands))})
+		f.Edges = append(f.Edges, Edge{to, uint32(len(f.Operands) + len(operands)), block.Freq * g.Float32()})
 		for _, p := range g.params[to] {
 			operands = append(operands, g.use(f.Values[p].Class, Pass))
 		}

@@ -44,6 +44,7 @@ type resolver struct {
 
 	pending   []pendingMove
 	pendingAt []uint32 // by place
+	lifted    []uint32 // by block, the moves that follow those before its exit
 }
 
 func (a *Allocator) resolve() {
@@ -56,6 +57,7 @@ func (a *Allocator) resolve() {
 	a.joinSplitValues()
 	a.serveConstraints()
 	a.bindParams()
+	a.liftEdgeMoves()
 	a.sequenceAll()
 }
 
@@ -157,11 +159,14 @@ func (a *Allocator) join(value *valueInfo) {
 	for i := range a.fragments {
 		frag := &a.fragments[i]
 		first, last := a.blockOf[frag.from/2], a.blockOf[(frag.to-1)/2]
-		if block := &a.f.Blocks[first]; i > 0 && frag.from != readPoint(block.First) {
-			before := &a.fragments[i-1]
-			frag.clean = (before.loc == home || before.clean) && a.blocks[first].chain == a.blocks[last].chain
+		var before *fragment
+		if block, preds := &a.f.Blocks[first], a.predsOf(first); i > 0 && frag.from != readPoint(block.First) {
+			before = &a.fragments[i-1]
 			a.transfer(frag.from/2, before, frag.loc, home, block.Freq)
+		} else if i > 0 && len(preds) == 1 {
+			before = &a.fragments[a.leaving[preds[0].block]]
 		}
+		frag.clean = before != nil && (before.loc == home || before.clean) && a.blocks[first].chain == a.blocks[last].chain
 		for b := first; b <= last; b++ {
 			a.leaving[b] = uint32(i)
 		}
@@ -174,7 +179,7 @@ func (a *Allocator) join(value *valueInfo) {
 			}
 			for _, p := range a.predsOf(b) {
 				if before := &a.fragments[a.leaving[p.block]]; before.loc != frag.loc {
-					a.transfer(a.result.insts+p.edge, before, frag.loc, home, a.edgeFreq(p.block, b))
+					a.transfer(a.result.insts+p.edge, before, frag.loc, home, a.f.Edges[p.edge].Freq)
 				}
 			}
 		}

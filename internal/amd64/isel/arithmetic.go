@@ -101,12 +101,14 @@ func (s *selector) commute(v ir.Value, op asm.Op, size asm.Size, x, y ir.Value) 
 // its user updates.
 func (s *selector) carries(v ir.Value) int {
 	switch info := &s.values[v]; {
+	case s.layout.loops.Of(info.block) != s.layout.loops.Of(s.block):
+		return 0
 	case s.f.Insts[v].Op == ir.Param:
-		return 2
+		return 3
 	case info.looped:
-		return 1
+		return 2
 	}
-	return 0
+	return 1
 }
 
 func (s *selector) selectAdd(v ir.Value, size asm.Size, x, y ir.Value) {
@@ -138,20 +140,33 @@ func (s *selector) selectMul(v ir.Value, size asm.Size, x, y ir.Value) {
 		return
 	}
 	shift := bits.TrailingZeros32(uint32(n))
-	odd := n >> shift
-	if odd != 3 && odd != 5 && odd != 9 || floats(s.f.Insts[s.resolve(x)].Op) {
+	// Two quick steps take less time than a product, but more room.
+	switch odd, variable := n>>shift, !floats(s.f.Insts[s.resolve(x)].Op); {
+	case variable && (odd == 3 || odd == 5 || odd == 9):
+		product := s.vregOf(v)
+		if shift > 0 {
+			product = s.temporary(regalloc.Int)
+		}
+		s.add(inst{shape: plain, op: asm.LEA, size: size, d: s.operand(product, regalloc.Def),
+			x: s.memory(address{base: x, index: x, scale: uint8(odd - 1)})})
+		if shift > 0 {
+			s.shiftLeft(s.vregOf(v), size, product, shift)
+		}
+	case variable && s.values[x].looped && n > 2 && shift == 0 && ((n+1)&n == 0 || (n-1)&(n-2) == 0):
+		op, near, shifted := asm.SUB, uint32(n)+1, s.temporary(regalloc.Int)
+		if (n+1)&n != 0 {
+			op, near = asm.ADD, uint32(n)-1
+		}
+		s.shiftLeft(shifted, size, s.vregOf(x), bits.TrailingZeros32(near))
+		s.add(inst{shape: plain, op: op, size: size, d: s.defEarly(v), y: s.operand(shifted, regalloc.UseTied), x: s.regOrSlot(x)})
+	default:
 		s.add(inst{shape: withImm, op: asm.IMUL3, size: size, d: s.def(v), x: s.regOrMem(x), n: uint32(n)})
-		return
 	}
-	product := s.vregOf(v)
-	if shift > 0 {
-		product = s.temporary(regalloc.Int)
-	}
-	s.add(inst{shape: plain, op: asm.LEA, size: size, d: s.operand(product, regalloc.Def),
-		x: s.memory(address{base: x, index: x, scale: uint8(odd - 1)})})
-	if shift > 0 {
-		s.add(inst{shape: inPlace, op: asm.SHL, size: size, d: s.def(v), x: s.reused(s.operand(product, regalloc.UseAny)), y: imm(int32(shift))})
-	}
+}
+
+func (s *selector) shiftLeft(d regalloc.VReg, size asm.Size, x regalloc.VReg, n int) {
+	s.add(inst{shape: inPlace, op: asm.SHL, size: size,
+		d: s.operand(d, regalloc.Def), x: s.reused(s.operand(x, regalloc.UseAny)), y: imm(int32(n))})
 }
 
 // selectMask makes an And that keeps the low 8, 16 or 32 bits a move.

@@ -84,6 +84,10 @@ func (s *selector) compareWithZero(cond ir.Cond, x ir.Value) test {
 	if t, ok := s.compareNarrow(cond, x, 0); ok {
 		return t
 	}
+	if wide := s.sole(x, ir.ZExt8); wide != nil && cond <= ir.Ne {
+		s.add(inst{shape: compare, op: asm.CMP, size: asm.B, x: s.regOrMem(wide.Args[0]), y: imm(0)})
+		return test{cond: asm.CondOf(cond)}
+	}
 	if and := s.sole(x, ir.And); and != nil && cond <= ir.Ne {
 		t := s.testBits(asm.SizeOf(and.Type), and.Args[0], and.Args[1])
 		if cond == ir.Eq {

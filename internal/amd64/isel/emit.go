@@ -19,6 +19,7 @@ type emitter struct {
 
 	frame
 	flow
+	sequencer
 	stubs
 
 	operands []regalloc.Operand // of the instruction in hand

@@ -59,11 +59,7 @@ func (e *emitter) planFlow() {
 		}
 	}
 	e.skipEmptyBlocks()
-	for _, loop := range e.Loops[1:] {
-		if loop.First < loop.End {
-			e.blocks[e.blocks[loop.First].target].aligned = true
-		}
-	}
+	e.findSequence()
 }
 
 // skipEmptyBlocks follows jumps forwards, and then one backwards unless that
@@ -107,11 +103,10 @@ func (e *emitter) emitBlocks() {
 	if !e.shrunk {
 		e.prologue(0)
 	}
-	for e.current = 0; int(e.current) < len(e.Blocks); e.current = e.next {
-		for e.next = e.current + 1; int(e.next) < len(e.Blocks) && e.blocks[e.next].target != e.next; {
-			e.next++
-		}
-		e.emitBlock(&e.Blocks[e.current], &e.blocks[e.current])
+	for i, b := range e.sequence {
+		// No edge leads to the entry, so it serves when nothing follows.
+		e.current, e.next = b, e.sequence[(i+1)%len(e.sequence)]
+		e.emitBlock(&e.Blocks[b], &e.blocks[b])
 	}
 	for i := range e.edges {
 		if edge := &e.edges[i]; edge.detour {
@@ -131,19 +126,36 @@ func (e *emitter) emitBlock(b *regalloc.Block, state *blockState) {
 	if state.preds == 1 {
 		e.doWork(state.entry)
 	}
+	movesMade := false
 	for i := b.First + 1; i < b.End; i++ {
 		in := e.inst(i)
 		e.b.SetPos(in.pos)
-		if moves := e.allocation.Before(i); len(moves) > 0 {
+		if moves := e.allocation.Before(i); len(moves) > 0 && !movesMade {
 			e.moves(moves)
 		}
 		e.operands = e.Operands[in.First:in.End]
+		// A comparison is fastest right before its reader.
+		if movesMade = in.shape == compare && e.sparesOperands(e.allocation.Before(i+1)); movesMade {
+			e.moves(e.allocation.Before(i + 1))
+		}
 		if in.shape < jump {
 			e.emit(in)
 		} else {
 			e.exit(in, b)
 		}
 	}
+}
+
+// sparesOperands reports whether moves change nothing that the instruction in hand reads.
+func (e *emitter) sparesOperands(moves []regalloc.Move) bool {
+	for _, m := range moves {
+		for _, op := range e.operands {
+			if m.To == op.Loc || m.Swap && m.From == op.Loc {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (e *emitter) exit(in *inst, b *regalloc.Block) {
@@ -203,7 +215,7 @@ func (e *emitter) branch(t test, taken, other uint32) {
 	if e.prefersToJump(other, taken) {
 		t, taken, other = t.negated(), other, taken
 	}
-	if !e.edges[taken].work || e.Blocks[e.Edges[taken].To].Freq < e.Blocks[e.current].Freq*rareShare {
+	if !e.edges[taken].work || e.Edges[taken].Freq < e.Blocks[e.current].Freq*rareShare {
 		e.jumpIf(t, e.labelOfEdge(taken))
 	} else if !e.edges[other].work {
 		e.jumpIf(t.negated(), e.labelOfEdge(other))
@@ -227,7 +239,7 @@ func (e *emitter) prefersToJump(a, b uint32) bool {
 	case e.edges[a].work != e.edges[b].work:
 		return e.edges[b].work
 	}
-	return e.Blocks[toA].Freq > e.Blocks[toB].Freq
+	return e.Edges[a].Freq > e.Edges[b].Freq
 }
 
 func (e *emitter) jumpIf(t test, to asm.Label) {

@@ -51,7 +51,7 @@ func (e *emitter) layOutFrame() {
 	for _, small := range [...]bool{true, false} {
 		for i, slot := range e.f.Slots {
 			if e.slots[i] > 0 && small == (slot.Size <= smallSlot) {
-				depth = alignUp(depth+int64(slot.Size), max(int64(slot.Align), 1))
+				depth = alignUp(depth+int64(slot.Size), slotAlign(slot))
 				e.slots[i] = int32(-depth)
 			}
 		}
@@ -60,6 +60,14 @@ func (e *emitter) layOutFrame() {
 		panic(fmt.Sprintf("a frame cannot have %d bytes", depth))
 	}
 	e.size = int32(depth) - word*int32(e.saved.Len())
+}
+
+// slotAlign keeps the 16-byte accesses to a slot within cache lines.
+func slotAlign(slot ir.Slot) int64 {
+	if slot.Size >= 2*wide {
+		return wide
+	}
+	return max(int64(slot.Align), 1)
 }
 
 func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }

@@ -2,10 +2,11 @@
 // through these steps, each near linear:
 //
 //	returns.go  gives paths their own returns
-//	layout.go   orders the blocks, and guesses how often each runs
+//	layout.go   orders the blocks, and frequency.go guesses how often each runs
 //	select.go   chooses instructions, on values instead of registers
 //	regalloc    gives those values registers and slots
 //	frame.go    lays out the frame, and finds the blocks that can do without it
+//	sequence.go chooses which edges fall through
 //	emit.go     encodes the instructions, the moves and the jumps
 package isel
 

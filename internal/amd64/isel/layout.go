@@ -21,16 +21,6 @@ const (
 	cold
 )
 
-// Guesses about how often things happen.
-const (
-	loopTrips = 8
-	coldShare = 1.0 / 128 // of a block's runs that go on to a cold block
-	// leastShare of its loop's trips run a block that is not cold, however
-	// many branches lead to it.
-	leastShare = 1.0 / 16
-	mostTrips  = 1e12
-)
-
 // maxLeanInsts keeps the lean zone small enough to do without preserved registers.
 const maxLeanInsts = 96
 
@@ -39,24 +29,21 @@ type layout struct {
 	cfg   ir.CFG
 	loops ir.Loops
 
-	order  []ir.BlockID
-	blocks []placement // by block
-	trips  []loopGuess // by loop
-	count  [3]int      // of blocks, by zone
+	order     []ir.BlockID
+	blocks    []placement // by block
+	trips     []loopGuess // by loop
+	edgeFreqs []float32
+	count     [3]int // of blocks, by zone
 }
 
 type placement struct {
-	index uint32 // in order
-	freq  float32
-	zone  zone
+	index     uint32 // in order
+	freq      float32
+	firstEdge uint32 // in edgeFreqs
+	zone      zone
 	// aborts says that every path from here soon ends without returning, and
 	// returns that a lean path leads to a return.
 	aborts, returns bool
-}
-
-type loopGuess struct {
-	entries float32 // how often the loop is entered
-	exits   float32 // how many edges leave it for blocks that are not cold
 }
 
 func (l *layout) compute(f *ir.Func) {
@@ -140,68 +127,6 @@ func (l *layout) sizeOf(b *ir.Block) (size int) {
 		}
 	}
 	return size
-}
-
-// guessFrequencies shares each block's runs evenly among its successors. A loop
-// multiplies what enters it, and its exits share that again.
-func (l *layout) guessFrequencies() {
-	l.trips = reuse.Zeroed(l.trips, len(l.loops.All))
-	for _, b := range l.cfg.Order {
-		if loop := l.loops.Of(b); loop != ir.NoLoop && !l.isCold(b) {
-			for _, e := range l.f.Blocks[b].Succs {
-				if left := l.loopLeft(b, e.To); left != ir.NoLoop && !l.isCold(e.To) {
-					l.trips[left].exits++
-				}
-			}
-		}
-	}
-	l.blocks[ir.Entry].freq = 1
-	for _, b := range l.loops.Blocks(ir.NoLoop) {
-		p, loop := &l.blocks[b], l.loops.Of(b)
-		if l.loops.IsHeader(b) {
-			l.trips[loop].entries = p.freq
-			p.freq = min(p.freq*loopTrips, mostTrips)
-		}
-		least := float32(leastShare)
-		if loop != ir.NoLoop {
-			least *= l.trips[loop].entries * loopTrips
-		}
-		if p.zone == cold {
-			least *= coldShare
-		}
-		p.freq = max(p.freq, min(least, mostTrips))
-		l.shareRuns(b)
-	}
-}
-
-// loopLeft returns the outermost loop that an edge leaves, or NoLoop.
-func (l *layout) loopLeft(from, to ir.BlockID) (left ir.LoopID) {
-	for loop := l.loops.Of(from); loop != ir.NoLoop && !l.loops.Contains(loop, to); loop = l.loops.All[loop].Parent {
-		left = loop
-	}
-	return left
-}
-
-func (l *layout) shareRuns(b ir.BlockID) {
-	succs, freq := l.f.Blocks[b].Succs, l.blocks[b].freq
-	var ways float32
-	for _, e := range succs {
-		if l.isCold(e.To) == l.isCold(b) && l.loopLeft(b, e.To) == ir.NoLoop {
-			ways++
-		}
-	}
-	for _, e := range succs {
-		to, left := &l.blocks[e.To], l.loopLeft(b, e.To)
-		switch {
-		case l.cfg.Index(e.To) <= l.cfg.Index(b):
-		case l.isCold(e.To) && !l.isCold(b):
-			to.freq += freq * coldShare
-		case left != ir.NoLoop:
-			to.freq += min(freq, l.trips[left].entries/max(l.trips[left].exits, 1))
-		default:
-			to.freq += freq / max(ways, 1)
-		}
-	}
 }
 
 // describe gives the allocator's function its blocks' frequencies, loops and zones.

@@ -234,12 +234,12 @@ func (s *selector) selectExit(b *ir.Block) {
 	case ir.Return:
 		s.selectReturn(b.Results)
 	case ir.Jump:
-		s.edge(b.Succs[0])
+		s.edge(0)
 		s.add(inst{shape: jump})
 	case ir.Branch:
 		t := s.condition(b.Control, true)
-		s.edge(b.Succs[0])
-		s.edge(b.Succs[1])
+		s.edge(0)
+		s.edge(1)
 		s.add(inst{shape: branch, test: t})
 	case ir.Switch:
 		s.selectSwitch(b)
@@ -248,8 +248,10 @@ func (s *selector) selectExit(b *ir.Block) {
 
 // edge gives the instruction being made an edge. Making its operands adds no
 // other instruction, so their place is known.
-func (s *selector) edge(e ir.Edge) {
-	s.Edges = append(s.Edges, regalloc.Edge{To: s.layout.blocks[e.To].index, Args: uint32(len(s.Operands) + len(s.operands))})
+func (s *selector) edge(succ int) {
+	e := s.f.Blocks[s.block].Succs[succ]
+	s.Edges = append(s.Edges, regalloc.Edge{To: s.layout.blocks[e.To].index,
+		Args: uint32(len(s.Operands) + len(s.operands)), Freq: s.layout.edgeFreq(s.block, succ)})
 	for _, v := range e.Args {
 		s.operand(s.vregOf(v), regalloc.Pass)
 	}

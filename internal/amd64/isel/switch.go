@@ -44,11 +44,12 @@ func (s *selector) selectSwitch(b *ir.Block) {
 	if slices.ContainsFunc(s.clusters[first:], func(c cluster) bool { return c.low != c.high || c.high > math.MaxInt32 }) {
 		in.d, in.y = s.spare(regalloc.Int), s.spare(regalloc.Int)
 	}
-	var made uint32
-	for i, e := range b.Succs {
-		if s.targets[i] == made {
-			s.edge(e)
-			made++
+	firstEdge := len(s.Edges)
+	for i, target := range s.targets {
+		if edge := firstEdge + int(target); edge == len(s.Edges) {
+			s.edge(i)
+		} else {
+			s.Edges[edge].Freq += s.layout.edgeFreq(s.block, i)
 		}
 	}
 	s.add(in)
