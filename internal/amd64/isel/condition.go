@@ -167,12 +167,44 @@ func (s *selector) selectCheck(check *ir.Inst) {
 	s.add(in)
 }
 
+// selectExtreme makes a Select of the lesser or greater of two floats. MINSD and
+// MAXSD give their second operand unless the first is strictly so.
+func (s *selector) selectExtreme(v ir.Value) bool {
+	in := s.f.Inst(v)
+	cmp, x, y := s.f.Inst(in.Args[0]), in.Args[1], in.Args[2]
+	if !in.Type.IsFloat() || cmp.Op != ir.Cmp {
+		return false
+	}
+	cond := cmp.Cond()
+	if cmp.Args[0] == y && cmp.Args[1] == x {
+		cond = cond.Swapped()
+	} else if cmp.Args[0] != x || cmp.Args[1] != y {
+		return false
+	}
+	op := asm.MINSS
+	if cond == ir.Gt {
+		op = asm.MAXSS
+	} else if cond != ir.Lt {
+		return false
+	}
+	s.add(inst{shape: plain, op: op.ForFloat(s.sizeOf(v)), d: s.defEarly(v), y: s.tied(x), x: s.regOrSlot(y)})
+	return true
+}
+
+func (s *selector) isNeededChoice(v, cond ir.Value) bool {
+	in := s.f.Inst(v)
+	return in.Op == ir.Select && in.Args[0] == cond && s.values[v].vreg != 0
+}
+
 // selectChoices makes the Selects on one condition that end insts, with one
 // comparison, and returns how many there are.
 func (s *selector) selectChoices(insts []ir.Value) int {
 	first := len(insts) - 1
+	if s.selectExtreme(insts[first]) {
+		return 1
+	}
 	cond := s.f.Insts[insts[first]].Args[0]
-	for first > 0 && s.f.Insts[insts[first-1]].Op == ir.Select && s.f.Insts[insts[first-1]].Args[0] == cond && s.values[insts[first-1]].vreg != 0 {
+	for first > 0 && s.isNeededChoice(insts[first-1], cond) {
 		first--
 	}
 	t := s.condition(cond, false)

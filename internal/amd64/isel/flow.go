@@ -13,8 +13,13 @@ import (
 // if no other edge leads there, and otherwise beside the branch or out of line.
 // A block that comes to nothing but a jump is left out.
 
-// Loops start on a multiple of loopAlign, if that takes at most maxPadding bytes.
-const loopAlign, maxPadding = 16, 15
+const (
+	// An innermost loop starts on a multiple of fetchBlock, if that takes at most
+	// maxPadding bytes. One that would fit in a cacheLine is kept within one.
+	fetchBlock, maxPadding, cacheLine = 16, 10, 64
+	// The usual sizes of an instruction and of a check.
+	instBytes, checkBytes = 4, 10
+)
 
 type blockState struct {
 	preds uint32
@@ -72,12 +77,15 @@ func (e *emitter) skipEmptyBlocks() {
 			state.target = e.blocks[successor(b)].target
 		}
 	}
-	for b := range e.blocks {
-		if last := e.blocks[b].target; e.blocks[last].empty {
-			if to := e.blocks[successor(last)].target; !e.blocks[to].empty {
-				e.blocks[b].target = to
+	for b := range uint32(len(e.blocks)) {
+		if state := &e.blocks[b]; state.empty && state.target == b {
+			if to := e.blocks[successor(b)].target; !e.blocks[to].empty {
+				state.target = to
 			}
 		}
+	}
+	for b := range e.blocks {
+		e.blocks[b].target = e.blocks[e.blocks[b].target].target
 	}
 }
 
@@ -118,7 +126,7 @@ func (e *emitter) emitBlocks() {
 
 func (e *emitter) emitBlock(b *regalloc.Block, state *blockState) {
 	if state.aligned {
-		e.b.Align(loopAlign, maxPadding)
+		e.alignLoop(e.Loops[b.Loop])
 	}
 	if state.preds > 0 {
 		e.b.Bind(e.firstLabel + asm.Label(e.current))
@@ -144,6 +152,20 @@ func (e *emitter) emitBlock(b *regalloc.Block, state *blockState) {
 			e.exit(in, b)
 		}
 	}
+}
+
+func (e *emitter) alignLoop(loop regalloc.Loop) {
+	size := uint32(0)
+	for i := e.Blocks[loop.First].First; i < e.Blocks[loop.End-1].End && size <= cacheLine; i++ {
+		size += instBytes * uint32(len(e.allocation.Before(i))+1)
+		if e.inst(i).shape == checked {
+			size += checkBytes - instBytes
+		}
+	}
+	if size <= cacheLine {
+		e.b.Align(cacheLine, size)
+	}
+	e.b.Align(fetchBlock, maxPadding)
 }
 
 // sparesOperands reports whether moves change nothing that the instruction in hand reads.

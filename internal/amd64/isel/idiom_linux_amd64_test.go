@@ -81,6 +81,7 @@ func TestIdioms(t *testing.T) {
 		"i = add b, 0x7fffffff; k = shl i, 3; r = add a, k",
 		"k = shl a, 3; r = add k, -5",
 		"k = add a, b; r = add k, 9",
+		"jump loop(a, 0); loop(h T, i T):; k = mul h, 31; m = mul k, 17; n = mul m, 0x7fffffff; r = add n, b; j = add i, 1; c = cmp lt j, 3; branch c, loop(r, j), done; done:",
 		"k = mul a, 40; m = mul b, 9; r = sub k, m",
 		"c = cmp lt a, b; u = select c, a, b; v = select c, 0:T, a; w = select c, u, 5; k = sub u, v; r = xor k, w",
 		"i = and y, 1; j = add i, 1; k = shl j, 3; q = add p, k; v = load T q; s = sub v, a; store q, s; r = add a, b",
@@ -91,6 +92,31 @@ func TestIdioms(t *testing.T) {
 		for _, typ := range []string{"i32", "i64"} {
 			agree(t, dir, typ+": "+body, parse(t, onEdges(typ, body)))
 		}
+	}
+}
+
+// The edges, taken as floats, include both zeros and NaNs.
+func TestFloatExtremes(t *testing.T) {
+	dir := t.TempDir()
+	for _, cond := range []string{"lt", "le", "gt", "ge"} {
+		for _, order := range []string{"u, v", "v, u"} {
+			for integer, float := range map[string]string{"i32": "f32", "i64": "f64"} {
+				body := fmt.Sprintf("u = bitcast %[1]s a; v = bitcast %[1]s b; c = cmp %[2]s u, v; m = select c, %[3]s; r = bitcast T m", float, cond, order)
+				agree(t, dir, body, parse(t, onEdges(integer, body)))
+			}
+		}
+	}
+}
+
+// Blocks with nothing in them are left out, whichever way they lead.
+func TestEmptyBlocks(t *testing.T) {
+	dir := t.TempDir()
+	for _, body := range []string{
+		"c = cmp eq p, 0; branch c, spin, done; spin:; jump again; again:; jump spin; done:; r = add a, b",
+		`jump outer; outer:; jump inner; inner:; v = load T p; n = ushr v, 3; store p, n; c = cmp ne n, 0; branch c, again, done
+			again:; k = and n, 1; d = cmp eq k, 0; branch d, one, two; one:; jump three; three:; jump inner; two:; jump outer; done:; r = add a, b`,
+	} {
+		agree(t, dir, body, parse(t, onEdges("i64", body)))
 	}
 }
 

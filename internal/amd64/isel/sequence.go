@@ -26,6 +26,7 @@ type sequencer struct {
 type loopProgress struct {
 	// How many of its own blocks there are, and how many have been placed.
 	blocks, placed uint32
+	outer          bool // another loop is nested in it
 }
 
 // A link is a block's place in its chain. Block 0 follows no other.
@@ -45,6 +46,7 @@ func (e *emitter) findSequence() {
 			continue
 		}
 		e.loops[block.Loop].blocks++
+		e.loops[e.Loops[block.Loop].Parent].outer = true
 		for edge := block.FirstEdge; edge < block.EndEdge; edge++ {
 			if gain := e.gain(b, edge); gain > 0 {
 				e.sources[edge], e.keys = b, append(e.keys, uint64(^math.Float32bits(gain))<<32|uint64(edge))
@@ -101,7 +103,7 @@ func (e *emitter) placeChain(b uint32) uint32 {
 	}
 	for ; ; b = e.links[b].next {
 		loop := e.Blocks[b].Loop
-		e.blocks[b].aligned = loop != 0 && e.loops[loop].placed == 0
+		e.blocks[b].aligned = loop != 0 && e.loops[loop].placed == 0 && !e.loops[loop].outer
 		e.loops[loop].placed++
 		e.links[b].emitted, e.sequence = true, append(e.sequence, b)
 		if e.links[b].next == 0 {
