@@ -97,17 +97,21 @@ func (s *simplifier) undoTo(mark int) {
 
 // narrow learns that v is in r.
 func (s *simplifier) narrow(v ir.Value, r span) {
-	old := s.spanOf(v)
-	if r = old.intersect(r); r.size == old.size {
-		return
-	}
-	s.change(v)
-	s.define(v, r)
-	if in := s.f.Inst(v); in.Op == ir.SExt32 || in.Op == ir.ZExt32 {
-		narrow := apply(ir.Trunc, ir.I32, r, span{})
-		narrow = s.spanOf(in.Args[0]).intersect(narrow)
-		s.change(in.Args[0])
-		s.define(in.Args[0], narrow)
+	// The operand of an extension, or of the addition of a constant, follows.
+	for range 3 {
+		old := s.spanOf(v)
+		if r = old.intersect(r); r.size == old.size {
+			return
+		}
+		s.change(v)
+		s.define(v, r)
+		if in := s.f.Inst(v); in.Op == ir.SExt32 || in.Op == ir.ZExt32 {
+			v, r = in.Args[0], apply(ir.Trunc, ir.I32, r, span{})
+		} else if base, c, ok := s.f.WithConst(ir.Add, v); ok {
+			v, r.low = base, (r.low-c)&r.mask
+		} else {
+			return
+		}
 	}
 }
 

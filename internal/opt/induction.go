@@ -81,7 +81,7 @@ func (s *simplifier) boundCounter(param ir.Value, index int, first ir.Value, bac
 		order, reach = cond, reach.union(r)
 	}
 	if order != ir.Eq {
-		s.define(param, reach)
+		s.define(param, reach.intersect(s.spanOf(param)))
 		s.assume(comparison{order, param, first})
 	}
 }

@@ -43,6 +43,7 @@ type optimizer struct {
 	copier     copier
 	threader   threader
 	hoister    hoister
+	regrouper  regrouper
 	values     []ir.Value
 	places     []place
 }
@@ -51,6 +52,7 @@ func newOptimizer(m *ir.Module, opts Options) *optimizer {
 	o := &optimizer{opts: opts, m: m, early: earlyPasses(), late: latePasses(), variants: map[variant]ir.SymID{}}
 	o.simplifier.optimizer, o.sweeper.optimizer, o.inliner.optimizer, o.splitter.optimizer = o, o, o, o
 	o.copier.optimizer, o.threader.optimizer, o.hoister.optimizer, o.memory.optimizer = o, o, o, o
+	o.regrouper.optimizer = o
 	o.emitTo = func(in ir.Inst) ir.Value {
 		if o.simplifier.active {
 			return o.simplifier.add(in)
@@ -61,7 +63,7 @@ func newOptimizer(m *ir.Module, opts Options) *optimizer {
 }
 
 func (o *optimizer) begin(f *ir.Func) {
-	o.f, o.chances = f, toSimplify|toClean|toSplit|toInline
+	o.f, o.chances = f, toSimplify|toClean|toSplit|toInline|toUnroll
 	o.subst.Reset()
 	o.memory.forgetPlaces()
 	o.edgesChanged()

@@ -27,12 +27,14 @@ const (
 	toClean                       // values lost their uses, or blocks their edges
 	toSplit                       // a slot's address was resolved further
 	toInline                      // an indirect call became direct
+	toUnroll                      // a loop may have become an innermost one
 )
 
 // earlyPasses make a function fit to be inlined. They run on imported bodies too.
 func earlyPasses() []pass {
 	var (
 		inline   = pass{"inline", (*optimizer).inlineCalls, toInline}
+		unroll   = pass{"unroll", (*optimizer).unrollLoops, toUnroll}
 		split    = pass{"split", (*optimizer).splitSlots, toSplit}
 		simplify = pass{"simplify", (*optimizer).simplify, toSimplify}
 		clean    = pass{"clean", (*optimizer).clean, toClean}
@@ -42,7 +44,8 @@ func earlyPasses() []pass {
 		inline, split, simplify, clean,
 		{"thread", (*optimizer).threadJumps, 0}, simplify, clean,
 		{"tailcall", (*optimizer).loopTailCalls, 0},
-		{"unroll", (*optimizer).unrollLoops, 0}, simplify, clean,
+		unroll, simplify, clean,
+		unroll, simplify, clean,
 		split, simplify, clean,
 		{"summarize", (*optimizer).summarize, 0},
 	}
@@ -59,9 +62,11 @@ func latePasses() []pass {
 		{"recursion", (*optimizer).inlineSelf, 0},
 		{"specialize", (*optimizer).specializeCalls, 0},
 		{"rotate", (*optimizer).rotateLoops, 0}, simplify, clean,
+		{"regroup", (*optimizer).regroup, 0}, clean,
 		{"hoist", (*optimizer).hoistInvariants, 0},
 		{"fill", (*optimizer).replaceFills, 0},
 		{"stores", (*optimizer).removeDeadStores, 0},
+		{"ranges", (*optimizer).joinRangeTests, 0},
 		{"select", (*optimizer).makeSelects, 0},
 		{"divide", (*optimizer).expandDivisions, 0},
 		{"stride", (*optimizer).reduceStrides, 0},

@@ -53,19 +53,27 @@ func seedCount() uint64 {
 	return *seeds
 }
 
-func TestRandomModulesBehaveAsBefore(t *testing.T) {
-	for seed := range seedCount() {
-		if err := agrees(seed, Options{}); err != nil {
-			var needed []string
-			for _, name := range Passes() {
-				if agrees(seed, Options{Disable: []string{name}}) == nil {
-					needed = append(needed, name)
-				}
-			}
-			t.Fatalf("seed %d, which is right without any one of %v: %v", seed, needed, err)
+// trySeeds stops at the first seed that fails, and names the passes that it needs to fail.
+func trySeeds(t *testing.T, count uint64, try func(seed uint64, opts Options) error) {
+	for seed := range count {
+		if try(seed, Options{}) == nil {
+			continue
 		}
+		var opts Options
+		var needed []string
+		for _, name := range Passes() {
+			if fewer := append(opts.Disable, name); try(seed, Options{Disable: fewer}) != nil {
+				opts.Disable = fewer
+			} else {
+				needed = append(needed, name)
+			}
+		}
+		opts.DumpAfter, opts.Dump = []string{"all"}, t.Output()
+		t.Fatalf("seed %d, with only %v: %v", seed, needed, try(seed, opts))
 	}
 }
+
+func TestRandomModulesBehaveAsBefore(t *testing.T) { trySeeds(t, seedCount(), agrees) }
 
 func TestAnyPassesMayBeLeftOut(t *testing.T) {
 	for seed := range seedCount() {

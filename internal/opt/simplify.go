@@ -106,7 +106,7 @@ func (s *simplifier) enter(id ir.BlockID) bool {
 	for i, param := range s.f.Blocks[id].Params {
 		if only := s.soleArgument(s.edges, i, param); only != ir.None {
 			s.replace(param, only)
-		} else if !isHeader && !s.f.TypeOf(param).IsFloat() {
+		} else if !s.f.TypeOf(param).IsFloat() {
 			s.defineParam(param, i)
 		}
 	}
@@ -118,11 +118,25 @@ func (s *simplifier) enter(id ir.BlockID) bool {
 }
 
 func (s *simplifier) defineParam(param ir.Value, index int) {
-	r := s.spanOf(s.f.Edge(s.edges[0]).Args[index])
+	r := s.spanOn(s.edges[0], index)
 	for _, p := range s.edges[1:] {
-		r = r.union(s.spanOf(s.f.Edge(p).Args[index]))
+		if r.isFull() {
+			return
+		}
+		r = r.union(s.spanOn(p, index))
 	}
 	s.define(param, r)
+}
+
+// spanOn returns the span of an edge's argument. Of one that the walk has yet to
+// reach, only the edge's own condition says anything.
+func (s *simplifier) spanOn(edge ir.Pred, index int) span {
+	arg := s.subst.Of(s.f.Edge(edge).Args[index])
+	r := s.spanOf(arg)
+	if c, ok := s.comparisonOn(edge); ok && c.x == arg {
+		return r.intersect(s.spanOf(c.y).admits(c.cond))
+	}
+	return r
 }
 
 func (s *simplifier) replace(old, v ir.Value) {
@@ -209,7 +223,13 @@ func (s *simplifier) number(v ir.Value, in *ir.Inst) ir.Value {
 	slot := s.table.Cell(s.f, in)
 	if equal := *slot; equal != ir.None && s.cfg.Dominates(s.facts[equal].block, s.block) {
 		s.narrow(equal, r)
-		return equal
+		if known := s.spanOf(equal); known.size == 0 {
+			return s.fold.Const(in.Type, known.low)
+		}
+		// Comparing again is cheaper than keeping the outcome in a register.
+		if in.Op != ir.Cmp || s.facts[equal].block == s.block {
+			return equal
+		}
 	}
 	*slot = v
 	s.define(v, r)
@@ -236,6 +256,8 @@ func (s *simplifier) useSpans(in *ir.Inst) ir.Value {
 		}
 	case ir.UDiv, ir.URem:
 		return s.narrowDivision(in)
+	case ir.Or:
+		return s.combineLoads(in)
 	case ir.SShr:
 		if s.spanOf(x).isNatural() {
 			return s.fold.Binary(ir.UShr, x, y)

@@ -52,6 +52,9 @@ func (s span) isNatural() bool { return s.max() < s.signBit() }
 
 func (s span) has(x uint64) bool { return (x-s.low)&s.mask <= s.size }
 
+// touches reports whether t starts in s or just after it.
+func (s span) touches(t span) bool { return s.has(t.low) || s.has(t.low-1) }
+
 func (s span) disjoint(t span) bool { return !s.has(t.low) && !t.has(s.low) }
 
 // intersect returns a span that holds every member of both.

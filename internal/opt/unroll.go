@@ -7,12 +7,13 @@ import (
 )
 
 // This file unrolls, completely, innermost loops that run a few times, counted by
-// constants. It allows more for a loop that indexes a small slot, since constant
-// indexes let that be split.
+// constants. It allows more inside another loop, and for a loop that indexes a
+// small slot, since constant indexes let that be split.
 
 const (
 	maxTrips           = 16
 	maxUnrolledWeight  = 40
+	maxUnrolledInLoop  = 120
 	maxUnrolledToSplit = 160
 )
 
@@ -43,7 +44,7 @@ func (o *optimizer) unrollLoops() {
 		o.unroll(u)
 	}
 	o.copier.repair()
-	o.chances |= toSplit
+	o.chances |= toSplit | toUnroll
 }
 
 // stepOf returns the first value of a header's parameter and the constant that
@@ -82,6 +83,9 @@ func (o *optimizer) countTrips(r rotation) (trips int, ok bool) {
 func (o *optimizer) isWorthUnrolling(loop ir.LoopID, trips int) bool {
 	const counting = 3 // the step, the comparison and the branch, which go away
 	total, limit := -counting, maxUnrolledWeight
+	if o.loops.All[loop].Depth > 1 && trips <= 4 {
+		limit = maxUnrolledInLoop
+	}
 	for _, id := range o.loops.Blocks(loop) {
 		b := o.f.Block(id)
 		total += weight(o.f, b)
