@@ -64,13 +64,14 @@ func New(m Machine) *Allocator { return &Allocator{machine: m} }
 // Allocate sets the Loc of each of f's operands. The result is good until the next call.
 func (a *Allocator) Allocate(f *Func) *Result {
 	a.f = f
-	a.result.Used = 0
+	a.result.Used, a.result.Written = 0, 0
 	a.indexBlocks()
 	a.findLiveness()
 	a.coalesce()
 	a.makePieces()
 	a.assignAll()
 	a.resolve()
+	a.result.Written |= a.result.Used
 	return &a.result
 }
 

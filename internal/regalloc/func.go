@@ -145,6 +145,8 @@ type Block struct {
 	Freq float32
 	// Loop indexes Func.Loops: it is the innermost that holds the block, or 0.
 	Loop uint32
+	// Aborts says that no path from the block returns.
+	Aborts bool
 }
 
 // A Loop is Func.Blocks[First:End]. Loops only guide heuristics.
@@ -250,6 +252,9 @@ type Result struct {
 	Slots uint32
 	// Used is the registers that were given out.
 	Used RegSet
+	// Written is those, and all others that moves and instructions change,
+	// but for what they fix or destroy in blocks that abort.
+	Written RegSet
 
 	moves []Move
 	// The moves at a place are moves[first[place]:first[place+1]]. The places

@@ -111,6 +111,9 @@ func (a *Allocator) scan(inst uint32) {
 		}
 	}
 	if early|late != 0 {
+		if !a.f.Blocks[block].Aborts {
+			a.result.Written |= early | late
+		}
 		a.grid.reserve(early, readPoint(inst))
 		a.grid.reserve(late, readPoint(inst)+1)
 	}

@@ -89,8 +89,20 @@ func (s *selector) matchSum(a *address, x, y ir.Value) {
 	}
 }
 
-// memory makes the operands of an address.
+// memory makes the operands of an address that is read or written.
 func (s *selector) memory(a address) arg {
+	in := s.f.Inst(a.base)
+	if in.Op != ir.ThreadAddr || s.f.Module.Syms[in.Sym()].Linkage == ir.Foreign || !fitsDisp(int64(a.disp)) {
+		return s.flat(a)
+	}
+	a.base = ir.None
+	m := s.flat(a)
+	m.kind, m.id = atThread, uint32(in.Sym())
+	return m
+}
+
+// flat makes the operands of an address without a segment, which LEA would ignore.
+func (s *selector) flat(a address) arg {
 	m := arg{kind: atBase, scale: a.scale, disp: a.disp}
 	in := s.f.Inst(a.base)
 	near := (in.Op == ir.SlotAddr || in.Op == ir.SymAddr) && fitsDisp(int64(a.disp)+int64(in.Offset()))

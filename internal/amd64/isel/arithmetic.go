@@ -31,6 +31,9 @@ func (s *selector) selectArithmetic(v ir.Value, in *ir.Inst) {
 	case ir.Mul:
 		s.selectMul(v, size, x, y)
 	case ir.And, ir.Or, ir.Xor:
+		if n, ok := s.smallInt(y); ok && n >= 0 && in.Op == ir.And {
+			size = asm.L // which clears the rest
+		}
 		if !s.selectMask(v, in) && !s.selectBitChange(v, in, x, y) && !s.selectBitChange(v, in, y, x) {
 			s.commute(v, op, size, x, y)
 		}
@@ -130,7 +133,7 @@ func (s *selector) selectAdd(v ir.Value, size asm.Size, x, y ir.Value) {
 }
 
 func (s *selector) lea(v ir.Value, size asm.Size, a address) {
-	s.add(inst{shape: plain, op: asm.LEA, size: size, d: s.def(v), x: s.memory(a)})
+	s.add(inst{shape: plain, op: asm.LEA, size: size, d: s.def(v), x: s.flat(a)})
 }
 
 func (s *selector) selectMul(v ir.Value, size asm.Size, x, y ir.Value) {
@@ -148,7 +151,7 @@ func (s *selector) selectMul(v ir.Value, size asm.Size, x, y ir.Value) {
 			product = s.temporary(regalloc.Int)
 		}
 		s.add(inst{shape: plain, op: asm.LEA, size: size, d: s.operand(product, regalloc.Def),
-			x: s.memory(address{base: x, index: x, scale: uint8(odd - 1)})})
+			x: s.flat(address{base: x, index: x, scale: uint8(odd - 1)})})
 		if shift > 0 {
 			s.shiftLeft(s.vregOf(v), size, product, shift)
 		}

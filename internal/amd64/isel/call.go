@@ -6,7 +6,23 @@ import (
 	"ww/internal/regalloc"
 )
 
-// This file follows the calling convention.
+// This file follows the calling convention, with one liberty. A caller may keep
+// values in the registers that its callee is known to leave alone. That is known
+// of the module's functions that are already made, unless they are weak, since
+// the linker may then choose another copy.
+
+// noteSpared records which registers the function in hand leaves alone.
+func (s *selector) noteSpared(allocation *regalloc.Result) {
+	sym := s.f.Sym
+	if linkage := s.f.Module.Syms[sym].Linkage; linkage != ir.Local && linkage != ir.Global {
+		return
+	}
+	if n := len(s.f.Module.Syms) - len(s.spared); n > 0 {
+		s.spared = append(s.spared, make([]regalloc.RegSet, n)...)
+	}
+	// R11 serves to probe the stack.
+	s.spared[sym] = callerSaved &^ allocation.Written &^ (1 << asm.R11)
+}
 
 // selectEntry makes the entry's label, and fetches the arguments that are in memory.
 func (s *selector) selectEntry(params []ir.Value) {
@@ -50,6 +66,8 @@ func (s *selector) selectCall(call *ir.Inst, following []ir.Value) {
 	in := inst{Inst: regalloc.Inst{Clobbers: callerSaved}, shape: callSym, n: uint32(call.Sym())}
 	if call.Op == ir.CallIndirect {
 		in.shape, in.d = callIndirect, s.fixed(call.Args[0], asm.R11)
+	} else if int(call.Sym()) < len(s.spared) {
+		in.Clobbers &^= s.spared[call.Sym()]
 	}
 	for i, v := range args {
 		if at := layout.Args[i]; !at.OnStack() {

@@ -36,7 +36,7 @@ func (c *code) inst(i uint32) *inst { return &c.insts[c.order[i]] }
 type shape uint8
 
 const (
-	label shape = iota // more says that no path from here returns
+	label shape = iota
 
 	plain       // op d, x; or with one arg or none
 	withImm     // op d, x, n
@@ -82,6 +82,8 @@ type inst struct {
 	pos     ir.Pos
 }
 
+func (in *inst) isCall() bool { return callSym <= in.shape && in.shape <= callRoutine }
+
 // A test says which flags mean true.
 type test struct {
 	cond asm.Cond
@@ -109,6 +111,7 @@ const (
 	atZero     // nothing
 	atSlot     // the slot id
 	atSym      // the symbol id, without an index
+	atThread   // this thread's copy of the symbol id
 	atIncoming // this function's arguments
 	atOutgoing // those of the next call
 )

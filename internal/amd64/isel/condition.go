@@ -11,15 +11,21 @@ import (
 
 // This file makes comparisons, and the instructions that read their flags.
 
-// condition sets the flags from a bool. A comparison is repeated here unless
-// that would keep its operands alive for long. Only a branch takes an ordered test.
+// condition sets the flags from a bool. Only a branch takes an ordered test.
 func (s *selector) condition(v ir.Value, mayBeOrdered bool) test {
-	in, info := s.f.Inst(v), &s.values[v]
-	near := info.block == s.block || info.uses == 1 && s.layout.loops.Of(info.block) == s.layout.loops.Of(s.block)
-	if in.Op == ir.Cmp && near && (mayBeOrdered || !s.isFloatEquality(in)) {
+	if in := s.f.Inst(v); in.Op == ir.Cmp && s.repeats(v) && (mayBeOrdered || !s.isFloatEquality(in)) {
 		return s.compare(in.Cond(), in.Args[0], in.Args[1])
 	}
 	return s.compareWithZero(ir.Ne, v)
+}
+
+// repeats reports whether a comparison is better made again here than kept as
+// a bool. It is not if that keeps two values alive for long in place of one.
+func (s *selector) repeats(cmp ir.Value) bool {
+	in, info := s.f.Inst(cmp), &s.values[cmp]
+	_, small := s.smallInt(in.Args[1])
+	sameLoop := s.layout.loops.Of(info.block) == s.layout.loops.Of(s.block)
+	return small || info.block == s.block || sameLoop && (info.uses == 1 || !s.f.TypeOf(in.Args[0]).IsFloat())
 }
 
 func (s *selector) isFloatEquality(cmp *ir.Inst) bool {

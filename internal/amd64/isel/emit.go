@@ -66,7 +66,7 @@ func (e *emitter) arg(a arg) asm.Operand {
 		return asm.SymMem(e.syms.Of(ir.SymID(a.id)), a.disp)
 	case atBase:
 		base = e.regOf(a.base)
-	case atZero:
+	case atZero, atThread:
 		base = asm.NoReg
 	case atSlot:
 		a.disp += e.slots[a.id]
@@ -75,10 +75,14 @@ func (e *emitter) arg(a arg) asm.Operand {
 	case atOutgoing:
 		base = asm.RSP
 	}
-	if a.scale == 0 {
-		return asm.Mem(base, a.disp)
+	m := asm.Mem(base, a.disp)
+	if a.scale != 0 {
+		m = asm.Indexed(base, e.regOf(a.index), a.scale, a.disp)
 	}
-	return asm.Indexed(base, e.regOf(a.index), a.scale, a.disp)
+	if a.kind == atThread {
+		return m.WithSym(asm.ThreadRef, e.syms.Of(ir.SymID(a.id))).InFS()
+	}
+	return m
 }
 
 func (e *emitter) emit(in *inst) {

@@ -14,7 +14,7 @@ import (
 // A block that comes to nothing but a jump is left out.
 
 const (
-	// An innermost loop starts on a multiple of fetchBlock, if that takes at most
+	// An innermost loop without calls starts on a multiple of fetchBlock, if that takes at most
 	// maxPadding bytes. One that would fit in a cacheLine is kept within one.
 	fetchBlock, maxPadding, cacheLine = 16, 10, 64
 	// The usual sizes of an instruction and of a check.
@@ -156,7 +156,10 @@ func (e *emitter) emitBlock(b *regalloc.Block, state *blockState) {
 
 func (e *emitter) alignLoop(loop regalloc.Loop) {
 	size := uint32(0)
-	for i := e.Blocks[loop.First].First; i < e.Blocks[loop.End-1].End && size <= cacheLine; i++ {
+	for i := e.Blocks[loop.First].First; i < e.Blocks[loop.End-1].End; i++ {
+		if e.inst(i).isCall() {
+			return
+		}
 		size += instBytes * uint32(len(e.allocation.Before(i))+1)
 		if e.inst(i).shape == checked {
 			size += checkBytes - instBytes

@@ -105,7 +105,7 @@ func (e *emitter) findFramedBlocks() {
 		if block := &e.Blocks[b]; !e.blocks[b].framed {
 			escapes = escapes || e.inst(block.End-1).shape == ret
 			for _, edge := range e.Edges[block.FirstEdge:block.EndEdge] {
-				if e.blocks[edge.To].framed && !e.aborts(edge.To) {
+				if e.blocks[edge.To].framed && !e.Blocks[edge.To].Aborts {
 					prologues++
 				}
 			}
@@ -137,7 +137,7 @@ func (e *emitter) markFramed(b uint32) {
 func (e *emitter) blockNeedsFrame(b *regalloc.Block) bool {
 	for i := b.First; i < b.End; i++ {
 		in := e.inst(i)
-		if in.Clobbers == callerSaved || in.d.needsFrame() || in.x.needsFrame() || in.y.needsFrame() ||
+		if in.isCall() || in.d.needsFrame() || in.x.needsFrame() || in.y.needsFrame() ||
 			in.shape == materialize && e.locNeedsFrame(regalloc.ConstID(in.n).Loc()) || e.movesNeedFrame(e.allocation.Before(i)) {
 			return true
 		}
@@ -170,13 +170,10 @@ func (e *emitter) link() {
 	e.b.Op2(asm.MOV, asm.Q, asm.R(asm.RBP), asm.R(asm.RSP))
 }
 
-// aborts reports whether no path from a block returns.
-func (e *emitter) aborts(b uint32) bool { return e.inst(e.Blocks[b].First).more }
-
 // prologue makes the frame for a block, saving nothing if it would never be restored.
 func (e *emitter) prologue(b uint32) {
 	e.link()
-	if e.aborts(b) {
+	if e.Blocks[b].Aborts {
 		abi.GrowStack(e.b, e.size+word*int32(e.saved.Len()))
 		return
 	}

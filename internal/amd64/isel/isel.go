@@ -61,5 +61,6 @@ func (g *Generator) Func(f *ir.Func, b *asm.Buffer) {
 			panic(err)
 		}
 	}
+	g.selector.noteSpared(allocation)
 	g.emitter.run(b, f, code, allocation)
 }

@@ -134,7 +134,7 @@ func (l *layout) describe(f *regalloc.Func) {
 	f.Lean, f.Cold = l.count[lean], l.count[cold]
 	f.Loops = reuse.Zeroed(f.Loops, len(l.loops.All))
 	for i, b := range l.order {
-		f.Blocks[i].Freq = l.blocks[b].freq
+		f.Blocks[i].Freq, f.Blocks[i].Aborts = l.blocks[b].freq, l.blocks[b].aborts
 		if loop := l.loops.Of(b); loop != ir.NoLoop && !l.isCold(b) {
 			f.Blocks[i].Loop = uint32(loop)
 			f.Loops[loop].End = uint32(i + 1)

@@ -163,7 +163,7 @@ func (s *selector) addressValue(a address) regalloc.VReg {
 		return s.vregOf(a.base)
 	}
 	v := s.temporary(regalloc.Int)
-	s.add(inst{shape: plain, op: asm.LEA, size: asm.Q, d: s.operand(v, regalloc.Def), x: s.memory(a)})
+	s.add(inst{shape: plain, op: asm.LEA, size: asm.Q, d: s.operand(v, regalloc.Def), x: s.flat(a)})
 	return v
 }
 

@@ -20,6 +20,7 @@ type selector struct {
 	f       *ir.Func
 	layout  *layout
 	layouts *abi.Layouts
+	spared  []regalloc.RegSet // by symbol, what a call of it is known to preserve
 
 	values []valueInfo
 	hoister
@@ -191,7 +192,7 @@ func (s *selector) selectBlock(b ir.BlockID) {
 		for _, v := range block.Params {
 			s.operand(s.vregOf(v), regalloc.Param)
 		}
-		s.add(inst{shape: label, more: s.layout.blocks[b].aborts})
+		s.add(inst{shape: label})
 	}
 	slices.Reverse(s.order[start:])
 }
