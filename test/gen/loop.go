@@ -1,0 +1,205 @@
+package gen
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A loop is a heading, and what is needed around it.
+type loop struct {
+	heading string
+	// before is declared ahead of the loop, and first starts its body.
+	before, first []statement
+	// rounds calls body once for each round.
+	rounds func(fr *frame, body func())
+}
+
+// valueLoop returns a loop of any form, which gives a t by break or by else.
+func (g *generator) valueLoop(t *typ) expr {
+	defer g.enter()()
+	g.nesting, g.isQuiet = g.nesting+1, g.isQuiet || g.oneIn(2)
+	outer := *g.context
+	l := pick(g, g.countingLoop, g.countingLoop, g.indexLoop, g.indexLoop, g.eachLoop, g.eachLoop, g.whileLoop, g.iteratorLoop)()
+	end := g.newTarget("break", t)
+	next := &target{"continue", end.label, g.void}
+	g.targets, g.nesting = slices.Concat(g.targets, []*target{next, end}), g.nesting-1
+	if t != g.void {
+		l.first = append(l.first, statement{expr: g.when(g.condition(1), g.jumpTo(end))})
+	}
+	body := g.block(append(l.first, g.optional(g.accumulation))...)
+
+	outer.share = g.share
+	*g.context = outer
+	otherwise, tail, label := g.constant(g.void), "", ""
+	if t != g.void {
+		otherwise = g.expr(t, 1)
+		tail = " else " + otherwise.operand()
+	}
+	if slices.Contains(words(body.text), end.label) {
+		label = ":" + end.label + " "
+	}
+	x := expr{loosestLevel.code("for %s(%s) %s%s", label, l.heading, body, tail), t, func(fr *frame) value {
+		return end.catch(func() value {
+			l.rounds(fr, func() {
+				fr.step()
+				next.catch(func() value { return body.eval(fr) })
+			})
+			return otherwise.eval(fr)
+		})
+	}}
+	if l.before == nil {
+		return x
+	}
+	if t != g.void {
+		x.text = "yield " + x.operand()
+	}
+	return braced(g.lines(append(l.before, statement{expr: x})))
+}
+
+// accumulation makes what a loop has just bound count for something.
+func (g *generator) accumulation() statement {
+	latest := g.scope[len(g.scope)-1]
+	x := latest.read()
+	if latest.subject != nil {
+		x = element(g.placeOf(latest.subject), x).read()
+	}
+	sum := g.findVariable(func(v *variable) bool { return v.t.kind == integerKind && !v.t.isError && g.placeOf(v).mayAssign })
+	if sum == nil {
+		return statement{expr: g.observe(x)}
+	}
+	return statement{expr: g.assign(g.placeOf(sum), pick(g, "+", "-", "^"), cast(g.digest(x), sum.t))}
+}
+
+func (g *generator) newCounter(t *typ) *variable {
+	v := g.newLocal(t)
+	v.isFixed = true
+	return v
+}
+
+// trips returns a number from 0 to most.
+func (g *generator) trips(t *typ, most int) expr {
+	if g.oneIn(2) {
+		return integerLiteral(t, uint64(most))
+	}
+	return cast(by(g.expr(pick(g, g.u8, g.u32, g.size), 1), "%", most+1), t)
+}
+
+func threePart(start statement, cond, step expr) loop {
+	return loop{heading: fmt.Sprintf("%s; %s; %s", start, cond, step), rounds: func(fr *frame, body func()) {
+		for start.eval(fr); cond.eval(fr).isTrue(); step.eval(fr) {
+			body()
+		}
+	}}
+}
+
+func (g *generator) stepBy(v *variable, op string, n int) expr {
+	return g.assign(g.placeOf(v), op, plainLiteral(v.t, uint64(n)))
+}
+
+func (g *generator) countingLoop() loop {
+	t, most := g.integerType(), pick(g, 1, 2, 3, 4, 4, 8, 13)
+	i, n := g.newCounter(t), g.newCounter(t)
+	count, zero := g.trips(t, most), integerLiteral(t, 0)
+	i.below = most + 1
+	switch g.IntN(6) {
+	case 0:
+		return threePart(g.let(i, count, false), g.compare(i.read(), pick(g, ">", "!="), zero), g.stepBy(i, "-", 1))
+	case 1: // the counter may wrap round
+		i.below = 0
+		from := g.let(n, g.expr(t, 1), false)
+		limit := by(n.read(), "+", most)
+		l := threePart(g.let(i, n.read(), false), g.compare(i.read(), pick(g, "<", "!="), limit), g.stepBy(i, "+", 1))
+		l.before = []statement{from}
+		return l
+	case 2:
+		limit := g.let(n, count, false)
+		l := threePart(g.let(i, zero, false), g.compare(i.read(), pick(g, "<", "<="), n.read()), g.stepBy(i, "+", 1+g.IntN(3)))
+		l.before = []statement{limit}
+		return l
+	}
+	i.below = most
+	limit := binary(g.input(t), "&", plainLiteral(t, uint64(most)))
+	limit = pick(g, limit, plainLiteral(t, uint64(most)))
+	return threePart(g.let(i, zero, false), g.compare(i.read(), pick(g, "<", "<", "!="), limit), g.stepBy(i, "+", 1))
+}
+
+// indexLoop counts through an array or a slice, which cannot change its length meanwhile.
+func (g *generator) indexLoop() loop {
+	subject := g.findVariable(func(v *variable) bool { return v.t.kind == arrayKind || v.t.kind == sliceKind })
+	if subject == nil {
+		return g.countingLoop()
+	}
+	g.depth++
+	i, length := g.newCounter(g.size), g.length(subject.read())
+	if i.subject, i.below = subject, subject.t.length; subject.t.kind == arrayKind {
+		length = fixed(length.code, g.size, number(uint64(i.below)))
+	}
+	if g.oneIn(4) { // downward, until the counter wraps round
+		return threePart(g.let(i, by(length, "-", 1), false), g.compare(i.read(), "<", length), g.stepBy(i, "-", 1))
+	}
+	start := g.let(i, integerLiteral(g.size, pick[uint64](g, 0, 0, 1)), false)
+	l := threePart(start, g.compare(i.read(), "<", length), g.stepBy(i, "+", pick(g, 1, 1, 1, 2)))
+	if p := element(g.placeOf(subject), i.read()); p.mayAssign && g.oneIn(2) {
+		l.first = []statement{g.optional(func() statement { return statement{expr: g.assign(p, "", g.expr(p.t, g.IntN(3)))} })}
+	}
+	return l
+}
+
+func (g *generator) eachLoop() loop {
+	g.depth++
+	element := g.ownedType()
+	if v := g.findVariable(func(v *variable) bool { return v.t.kind == arrayKind || v.t.kind == sliceKind }); v != nil {
+		element = v.t.base
+	}
+	subject := g.expr(g.sliceOf(element), 1)
+	if g.oneIn(2) {
+		p := g.sequence(element, 1)
+		subject = g.sliced(p, expr{}, expr{})
+		subject.code = p.code
+	}
+	v, operator := g.newLocal(element), ".."
+	if g.oneIn(3) {
+		v.t, operator = g.pointerTo(element), "&.."
+	}
+	g.bring(v)
+	return loop{heading: fmt.Sprintf("let %s %s %s", v, operator, subject.operand()), rounds: func(fr *frame, body func()) {
+		items := subject.eval(fr).items
+		for i := range items {
+			if v.t == element {
+				v.cell(fr).store(items[i])
+			} else {
+				v.cell(fr).target = &items[i]
+			}
+			body()
+		}
+	}}
+}
+
+func (g *generator) whileLoop() loop {
+	left := g.newCounter(g.integerType())
+	start := g.let(left, g.trips(left.t, 1+g.IntN(6)), false)
+	cond, step := g.compare(left.read(), ">", plainLiteral(left.t, 0)), g.stepBy(left, "-", 1)
+	if g.oneIn(2) {
+		cond = binary(cond, "&&", g.condition(1))
+	}
+	l := threePart(statement{expr: g.constant(g.void)}, cond, step)
+	l.heading = fmt.Sprintf("%s; %s", cond, step)
+	if g.oneIn(2) {
+		l = threePart(statement{expr: g.constant(g.void)}, cond, g.constant(g.void))
+		l.heading, l.first = cond.text, []statement{{expr: step}}
+	}
+	l.before = []statement{start}
+	return l
+}
+
+func (g *generator) iteratorLoop() loop {
+	left, v := g.newCounter(g.u8), g.newLocal(g.u8)
+	start := g.let(left, g.trips(g.u8, 1+g.IntN(6)), false)
+	g.bring(v)
+	return loop{heading: fmt.Sprintf("let %s => countdown(&%s)", v, left), before: []statement{start}, rounds: func(fr *frame, body func()) {
+		for cell := left.cell(fr); cell.bits > 0; body() {
+			cell.bits--
+			v.cell(fr).store(*cell)
+		}
+	}}
+}
