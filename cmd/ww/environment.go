@@ -77,9 +77,11 @@ func cacheDir() (string, error) {
 	return "", nil
 }
 
-func (e *environment) loader(testing bool) *load.Loader {
-	return load.New(load.Config{Dir: e.dir, Library: e.library, LibraryDir: e.libraryDir, LibraryIsEmbedded: e.isEmbedded, Testing: testing})
+func (e *environment) loadConfig(testing bool) load.Config {
+	return load.Config{Dir: e.dir, Library: e.library, LibraryDir: e.libraryDir, LibraryIsEmbedded: e.isEmbedded, Testing: testing}
 }
+
+func (e *environment) loader(testing bool) *load.Loader { return load.New(e.loadConfig(testing)) }
 
 // unpackLibrary puts the library's sources where libraryDir says that they are.
 func (e *environment) unpackLibrary() error {

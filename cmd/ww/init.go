@@ -42,7 +42,7 @@ func initCommand() *cobra.Command {
 those files exists, it writes nothing.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if !load.IsModuleName(args[0]) {
+			if !load.IsName(args[0]) {
 				return usagef("%q cannot name a module: use letters, digits and '_', and not a keyword", args[0])
 			}
 			err := createAll([]newFile{{"ww.mod", "module " + args[0] + "\n"}, {"main.ww", starterProgram}, {"main_test.ww", starterTest}})

@@ -55,7 +55,7 @@ func run(args []string) int {
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.AddCommand(buildCommand(), runCommand(), checkCommand(), testCommand(), envCommand(), cleanCommand(), versionCommand())
-	root.AddCommand(fmtCommand(), initCommand())
+	root.AddCommand(fmtCommand(), docCommand(), lspCommand(), initCommand())
 	root.SetHelpCommand(helpCommand())
 	root.SetArgs(args)
 

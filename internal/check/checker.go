@@ -15,6 +15,12 @@ type Config struct {
 	// FindPackage, if set, gives the import path of a package with the name,
 	// or "". It is for suggesting a missing import.
 	FindPackage func(name string) string
+	// Formats checks literal format strings against their arguments.
+	Formats bool
+	// Index, if not nil, is told what each name means.
+	Index *Index
+	// Only, if not nil, is the one file whose declarations are checked.
+	Only *syntax.File
 }
 
 // Info is a checked package. It belongs to one goroutine.

@@ -182,6 +182,9 @@ func (c *checker) declarations(pkg *packageScope) {
 		}
 	}
 	for i, f := range pkg.Files {
+		if c.config.Only != nil && f != c.config.Only {
+			continue
+		}
 		for j := range f.Decls {
 			outer := c.enter(c.bodyOf(pkg.file(i), j))
 			c.declaration(&names)
@@ -215,7 +218,7 @@ func (c *checker) declaration(names *packageNames) {
 		if o == nil {
 			continue
 		}
-		if o.isGeneric() {
+		if c.noteObject(name, o); o.isGeneric() {
 			c.template(o)
 		} else {
 			c.define(o, name)

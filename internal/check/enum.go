@@ -42,6 +42,7 @@ func (c *checker) enumType(n syntax.Node) *types.Type {
 		}
 		e.byName[name] = len(e.members)
 		e.members = append(e.members, EnumMember{Name: name, node: m})
+		c.noteEnumMember(c.f.Operand(m), e)
 	}
 	c.enums[e.typ] = e
 	return e.typ
@@ -106,6 +107,7 @@ func (c *checker) computeMember(e *enum, i int) {
 // enumMember checks the selection of a member from an enum's name.
 func (c *checker) enumMember(n, name syntax.Node, t *types.Type) *types.Type {
 	e := c.enums[t.Under()]
+	c.noteEnumMember(name, e)
 	i, ok := e.byName[c.f.Text(name)]
 	if !ok {
 		var names []string

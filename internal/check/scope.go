@@ -94,6 +94,7 @@ func (c *checker) declare(kind ObjectKind, name syntax.Node, t *types.Type) *Obj
 	}
 	c.fact(name).typ = t.ID
 	c.set(name, hasObject, uint64(o.id))
+	c.noteObject(name, o)
 	if o.nameID != syntax.Blank {
 		innermost := &c.file.names[o.nameID].local
 		o.shadowed, *innermost = *innermost, o
@@ -140,6 +141,8 @@ func (c *checker) entity(n syntax.Node, wanted need) (o *Object, isName bool) {
 		if o = c.find(n, wanted); o == nil {
 			c.unknownName(n, wanted)
 		}
+		c.noteObject(n, o)
+		c.offerScope(n, wanted)
 		return o, true
 	case syntax.Selector:
 		left, right := c.f.Operands(n)
@@ -151,7 +154,11 @@ func (c *checker) entity(n syntax.Node, wanted need) (o *Object, isName bool) {
 			c.unknownQualifier(left, wanted)
 			return nil, true
 		case pkg.Kind == Import:
-			return c.importedMember(pkg, right), true
+			o = c.importedMember(pkg, right)
+			c.noteObject(left, pkg)
+			c.noteObject(right, o)
+			c.offerMembers(right, pkg, wanted)
+			return o, true
 		}
 	}
 	return nil, false

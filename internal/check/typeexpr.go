@@ -188,7 +188,9 @@ func (c *checker) structType(n syntax.Node) *types.Type {
 			fields[i] = c.newField(c.f.Text(name), c.sizedType(typ))
 		}
 	}
-	return c.u.RecordOf(kind, fields, c.f.Has(n, syntax.IsPacked))
+	t := c.u.RecordOf(kind, fields, c.f.Has(n, syntax.IsPacked))
+	c.noteRecord(n, t)
+	return t
 }
 
 func (c *checker) taggedType(n syntax.Node) *types.Type {

@@ -27,12 +27,12 @@ func (l List) Text(colour bool) string {
 	r := renderer{colour: colour}
 	sorted := l.Sorted()
 	for _, d := range sorted[:min(len(sorted), Limit)] {
-		r.message(d.Span, r.paint(red, "error:"), r.paint(bold, printable(d.Message)))
+		r.message(d.Span, r.paint(red, "error:"), r.paint(bold, Printable(d.Message)))
 		for _, note := range d.Notes {
-			r.message(note.Span, r.paint(cyan, "note:"), printable(note.Message))
+			r.message(note.Span, r.paint(cyan, "note:"), Printable(note.Message))
 		}
 		if d.Fix != "" {
-			r.message(Span{}, r.paint(green, "fix:"), printable(d.Fix))
+			r.message(Span{}, r.paint(green, "fix:"), Printable(d.Fix))
 		}
 	}
 	if len(sorted) > Limit {
@@ -58,7 +58,7 @@ func (r *renderer) message(at Span, label, text string) {
 		fmt.Fprintf(r, "%s %s\n", label, text)
 		return
 	}
-	fmt.Fprintf(r, "%s %s %s\n", r.paint(bold, printable(at.File.Position(at.Start).String())+":"), label, text)
+	fmt.Fprintf(r, "%s %s %s\n", r.paint(bold, Printable(at.File.Position(at.Start).String())+":"), label, text)
 	if before, marked, after := excerpt(at); before+marked+after != "" {
 		underline := "^" + strings.Repeat("~", max(utf8.RuneCountInString(marked)-1, 0))
 		fmt.Fprintf(r, "  %s\n  %s%s\n", before+marked+after, strings.Map(blank, before), r.paint(green, underline))
@@ -82,7 +82,7 @@ func excerpt(at Span) (before, marked, after string) {
 		from = 0
 	}
 	end := min(int(max(at.Start, at.End)-lineStart), to)
-	before, marked, after = printable(line[from:start]), printable(line[start:end]), printable(line[end:to])
+	before, marked, after = Printable(line[from:start]), Printable(line[start:end]), Printable(line[end:to])
 	if from > 0 {
 		before = "..." + before
 	}
@@ -100,8 +100,8 @@ func blank(r rune) rune {
 	return ' '
 }
 
-// printable replaces what a terminal would obey, or could not show.
-func printable(text string) string {
+// Printable replaces what a terminal would obey, or could not show.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
 			return utf8.RuneError

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -50,9 +51,9 @@ func (at location) readDirectory() *directory {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		d.diagnostics.Add(diag.Check, diag.Span{}, at.explain(".", err).Error())
 	}
-	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case entry.IsDir() || !isSelected(name):
+	for _, name := range at.fileNames(entries) {
+		switch {
+		case !isSelected(name):
 		case isTestFile(name):
 			d.testNames = append(d.testNames, name)
 		default:
@@ -60,6 +61,22 @@ func (at location) readDirectory() *directory {
 		}
 	}
 	return d
+}
+
+// fileNames returns those of a directory in order, with any that have never been saved.
+func (at location) fileNames(entries []fs.DirEntry) (names []string) {
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	for unsaved := range at.module.unsaved {
+		if filepath.Dir(unsaved) == at.absolute() {
+			names = append(names, filepath.Base(unsaved))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // add reads a file of the directory, which outputs will call outputName.
@@ -96,6 +113,9 @@ func (at location) outputName(name string) string {
 
 func (at location) readFile(name string) (*source.File, error) {
 	file := path.Join(at.dir, name)
+	if text, ok := at.module.unsaved[filepath.Join(at.absolute(), name)]; ok {
+		return source.NewFile(file, at.module.display(file), []byte(text)), nil
+	}
 	data, err := readRegular(at.module.files, file)
 	if err != nil {
 		return nil, at.explain(name, err)

@@ -28,6 +28,8 @@ type Config struct {
 	LibraryDir string
 	// LibraryIsEmbedded says that LibraryDir holds at most a copy.
 	LibraryIsEmbedded bool
+	// Unsaved, by absolute path, is text that stands in for what is on disk.
+	Unsaved map[string]string
 	// Testing loads package main as a library, since a test binary has its own main.
 	Testing bool
 }
@@ -123,12 +125,9 @@ func (p *Package) FilePath(name string) string {
 // FindPackage returns the import path of a package with the name that p could
 // import, or "". It is safe for concurrent use.
 func (p *Package) FindPackage(name string) string {
-	for _, m := range p.module.visible() {
-		for _, dir := range m.packageDirs() {
-			at := location{m, dir}
-			if found := at.importPath(); lastElement(found) == name && at != p.location && mayImport(p.location, at) {
-				return found
-			}
+	for _, importPath := range p.Importable() {
+		if lastElement(importPath) == name {
+			return importPath
 		}
 	}
 	return ""

@@ -33,6 +33,7 @@ type module struct {
 	// isVetted says that what it requires has been searched for clashing names.
 	isVetted bool
 
+	unsaved     map[string]string
 	workingDir  string
 	packageDirs func() []string
 }
@@ -44,7 +45,7 @@ type requirement struct {
 }
 
 func (l *Loader) newModule(root string, files fs.FS) *module {
-	m := &module{root: root, files: files, library: l.std, workingDir: l.config.Dir}
+	m := &module{root: root, files: files, library: l.std, unsaved: l.config.Unsaved, workingDir: l.config.Dir}
 	m.packageDirs = sync.OnceValue(func() []string {
 		dirs, _ := location{m, "."}.walk() // these only serve suggestions
 		return dirs

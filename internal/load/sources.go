@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -50,5 +51,49 @@ func ReadFile(name string) (src *source.File, data []byte, err error) {
 	return source.NewFile(filepath.Base(name), name, data), data, nil
 }
 
-// IsModuleName reports whether a ww.mod may give a module the name.
-func IsModuleName(name string) bool { return name != "" && isIdentifier(name) }
+// IsName reports whether some text can name a module, a package or a declaration.
+func IsName(name string) bool { return name != "" && isIdentifier(name) }
+
+// FindPackage returns the import path of a package with the name that the
+// working directory could import, or "".
+func (l *Loader) FindPackage(name string) string {
+	at := l.locate(l.config.Dir)
+	return (&Package{location: location{at.module, "."}}).FindPackage(name)
+}
+
+// IsInLibrary reports whether the package is a standard one.
+func (p *Package) IsInLibrary() bool { return p.module.isLibrary }
+
+// IsInternalToLibrary reports whether only the standard library may import the package.
+func (p *Package) IsInternalToLibrary() bool {
+	_, isInternal := p.internalOwner()
+	return isInternal && p.module.isLibrary
+}
+
+// ModuleTitle returns what people call the package's module.
+func (p *Package) ModuleTitle() string {
+	if p.module.isLibrary {
+		return "The WW standard library"
+	}
+	return cmp.Or(p.module.name, p.Name)
+}
+
+// ModuleRoot returns the directory of the package's ww.mod, or "" if it has none.
+func (p *Package) ModuleRoot() string {
+	if p.module.name == "" && !p.module.isLibrary {
+		return ""
+	}
+	return p.module.root
+}
+
+// Importable returns the paths of the packages that p may import.
+func (p *Package) Importable() (paths []string) {
+	for _, m := range p.module.visible() {
+		for _, dir := range m.packageDirs() {
+			if at := (location{m, dir}); at != p.location && mayImport(p.location, at) {
+				paths = append(paths, at.importPath())
+			}
+		}
+	}
+	return paths
+}

@@ -1,0 +1,29 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"ww/internal/lsp"
+)
+
+func lspCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "lsp",
+		Short: "Serve an editor, by the Language Server Protocol",
+		Long:  "Lsp is for an editor to start. It talks on standard input and output.",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			e, err := newEnvironment()
+			if err != nil {
+				return err
+			}
+			_ = e.unpackLibrary() // without it, only going to the library's source fails
+			return lsp.Serve(os.Stdin, os.Stdout, e.loadConfig(false), release)
+		},
+	}
+	// Some editors pass this to every server.
+	command.Flags().Bool("stdio", true, "talk on standard input and output, as is always done")
+	return command
+}

@@ -1,0 +1,146 @@
+// Package doc finds a package's documentation in its source, and shows it as
+// text or as a web site.
+//
+// The documentation of a declaration, or of a package clause, is the run of
+// comment lines directly above it. Blank comment lines part its paragraphs,
+// and indented lines are shown as they are.
+package doc
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+
+	"ww/internal/source"
+	"ww/internal/syntax"
+)
+
+// A Package is the documentation of one.
+type Package struct {
+	Name, Path, Text string
+	Items            []Item // in source order
+}
+
+// An Item is one name that a top-level declaration gives.
+type Item struct {
+	// Keyword is the one that declares it: fn, type, def, let or const.
+	Keyword syntax.Token
+	Name    string
+	// Declaration is its source without a body, a variable's value or private fields.
+	Declaration string
+	Text        string
+
+	imports []syntax.ImportDecl
+}
+
+// New returns the documentation of what a package exports.
+func New(importPath string, files []*syntax.File) *Package {
+	p := &Package{Path: importPath}
+	for _, f := range files {
+		p.Name, p.Text = f.Package, cmp.Or(p.Text, Above(f, f.PackageSpan.Start))
+		for _, decl := range f.Decls {
+			for _, n := range f.Declared(decl) {
+				if f.Has(decl, syntax.IsExported) {
+					p.Items = append(p.Items, ItemOf(f, decl, n))
+				}
+			}
+		}
+	}
+	return p
+}
+
+// ItemOf describes the part n of a top-level declaration.
+func ItemOf(f *syntax.File, decl, n syntax.Node) Item {
+	name, _ := f.DeclaredName(n)
+	_, typ, value := f.Binding(n)
+	item := Item{Name: f.Text(name), Text: cmp.Or(Above(f, f.Start(n)), Above(f, f.Start(decl))), imports: f.Imports}
+	end := f.End(n)
+	switch inner := f.Operand(decl); f.Kind(inner) {
+	case syntax.FuncDecl:
+		item.Keyword, end = syntax.Fn, f.End(typ)
+	case syntax.TypeDecls:
+		item.Keyword = syntax.Type
+	default:
+		if item.Keyword = f.Op(inner); typ != syntax.None && (item.Keyword != syntax.Def || strings.Contains(f.Text(value), "\n")) {
+			end = f.End(typ)
+		}
+	}
+	item.Declaration = item.Keyword.String() + " " + publicText(f, typ, f.Start(name), max(end, f.End(name)))
+	return item
+}
+
+// publicText returns some source, less the private fields of the type that it holds.
+func publicText(f *syntax.File, typ syntax.Node, start, end source.Offset) string {
+	text := f.Src.Text
+	if f.Kind(typ) == syntax.ErrorType {
+		typ = f.Operand(typ)
+	}
+	isPrivate := func(field syntax.Node) bool { return strings.HasPrefix(f.Text(f.Operand(field)), "_") }
+	if f.Kind(typ) != syntax.StructType || !slices.ContainsFunc(f.List(typ), isPrivate) {
+		return text[start:end]
+	}
+	head, _, _ := strings.Cut(f.Text(typ), "{")
+	var out strings.Builder
+	out.WriteString(text[start:f.Start(typ)] + head + "{\n")
+	for _, field := range slices.DeleteFunc(slices.Clone(f.List(typ)), isPrivate) {
+		for line := range strings.Lines(Above(f, f.Start(field))) {
+			out.WriteString(strings.TrimRight("\t// "+line, " \n") + "\n")
+		}
+		out.WriteString("\t" + f.Text(field) + ",\n")
+	}
+	return out.String() + "\t// private fields\n}"
+}
+
+// Above returns the text of the comment lines directly above the line that holds an offset.
+func Above(f *syntax.File, at source.Offset) string {
+	_, lineStart := f.Src.LineAt(at)
+	var lines []string
+	for i := sort.Search(len(f.Comments), func(i int) bool { return f.Comments[i].End >= lineStart }) - 1; i >= 0; i-- {
+		c := f.Comments[i]
+		line, start := f.Src.LineAt(c.Start)
+		text, alone := strings.CutPrefix(strings.TrimSpace(line), "//")
+		if c.End+1 != lineStart || !alone || strings.HasPrefix(text, "ww:") {
+			break
+		}
+		lines, lineStart = append(lines, strings.TrimPrefix(text, " ")), start
+	}
+	slices.Reverse(lines)
+	return strings.Join(lines, "\n")
+}
+
+// Summary returns the first sentence of some documentation, on one line.
+func Summary(text string) string {
+	paragraph, _, _ := strings.Cut(text, "\n\n")
+	paragraph = strings.Join(strings.Fields(paragraph), " ")
+	if sentence, _, found := strings.Cut(paragraph, ". "); found {
+		return sentence + "."
+	}
+	return paragraph
+}
+
+// A Block is a paragraph, or a run of lines to be shown as they are.
+type Block struct {
+	Text     string
+	Verbatim bool
+}
+
+// Blocks splits documentation into its parts.
+func Blocks(text string) (blocks []Block) {
+	gap := ""
+	for line := range strings.Lines(text) {
+		line = strings.TrimRight(line, "\n")
+		verbatim, last := strings.HasPrefix(line, "\t") || strings.HasPrefix(line, " "), len(blocks)-1
+		switch line = strings.TrimPrefix(line, "\t"); {
+		case line == "":
+			gap += "\n"
+			continue
+		case last >= 0 && blocks[last].Verbatim == verbatim && (verbatim || gap == ""):
+			blocks[last].Text += gap + "\n" + line
+		default:
+			blocks = append(blocks, Block{line, verbatim})
+		}
+		gap = ""
+	}
+	return blocks
+}
