@@ -72,7 +72,9 @@ func entityOf(o *Object) Entity {
 }
 
 func (c *checker) note(n syntax.Node, e Entity) {
-	c.config.Index.References = append(c.config.Index.References, Reference{c.f.Span(n), e})
+	if c.f.Kind(n) == syntax.Name {
+		c.config.Index.References = append(c.config.Index.References, Reference{c.f.Span(n), e})
+	}
 }
 
 func (c *checker) noteObject(n syntax.Node, o *Object) {

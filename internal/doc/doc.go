@@ -38,7 +38,11 @@ type Item struct {
 func New(importPath string, files []*syntax.File) *Package {
 	p := &Package{Path: importPath}
 	for _, f := range files {
-		p.Name, p.Text = f.Package, cmp.Or(p.Text, Above(f, f.PackageSpan.Start))
+		// Any file may open with a comment, but the one that starts so is about the whole.
+		p.Name = f.Package
+		if text := Above(f, f.PackageSpan.Start); p.Text == "" || strings.HasPrefix(text, "Package "+p.Name+" ") {
+			p.Text = text
+		}
 		for _, decl := range f.Decls {
 			for _, n := range f.Declared(decl) {
 				if f.Has(decl, syntax.IsExported) {

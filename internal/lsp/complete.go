@@ -49,7 +49,7 @@ func (s *server) Completion(_ context.Context, params *protocol.CompletionParams
 		return items, nil
 	}
 	word.File = v.tree.Src
-	index, seen := check.Index{Completing: word}, map[string]bool{}
+	index, seen := check.Index{Completing: word}, map[string]bool{"": true, unfinished: true}
 	snapshot.check(v.unit, v.tree, &index)
 	for _, e := range index.Candidates {
 		if !seen[e.Name] {

@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.ww,*.wwi setfiletype ww
