@@ -50,7 +50,7 @@ package shapes;
 // An editor drives a server, without the protocol's encoding between them.
 type editor struct {
 	protocol.Client
-	*testing.T
+	testing.TB
 	server *server
 	dir    string
 	shown  map[string][]string // diagnostics, by file
@@ -65,12 +65,12 @@ func (e *editor) PublishDiagnostics(_ context.Context, params *protocol.PublishD
 	return nil
 }
 
-func newEditor(t *testing.T) *editor {
+func newEditor(t testing.TB) *editor {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	e := &editor{T: t, dir: filepath.Join(dir, "my café"), shown: map[string][]string{}}
+	e := &editor{TB: t, dir: filepath.Join(dir, "my café"), shown: map[string][]string{}}
 	library, err := filepath.Abs("../../lib")
 	if err == nil {
 		err = txtar.Write(txtar.Parse([]byte(project)), e.dir)
