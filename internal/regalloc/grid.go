@@ -84,12 +84,12 @@ func (g *grid) probe(reg Reg, spans []span) (free, isWanted bool) {
 	return true, wants != 0
 }
 
-// freeAmong returns those of the registers that are free throughout r.
-func (g *grid) freeAmong(regs RegSet, r interval) RegSet {
+// without returns those of the registers that have no point of r in a layer.
+func (g *grid) without(l layer, regs RegSet, r interval) RegSet {
 	for row, last := r.rows(); row <= last && regs != 0; row++ {
 		mask := r.mask(row)
 		for rest := regs; rest != 0; rest = rest.Rest() {
-			if g.cell(row, rest.First())[busy]&mask != 0 {
+			if g.cell(row, rest.First())[l%layers]&mask != 0 {
 				regs &^= rest.First().Set()
 			}
 		}

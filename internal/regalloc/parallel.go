@@ -114,7 +114,7 @@ func (a *Allocator) rotate(start Loc, next point) {
 func (a *Allocator) spareLike(l Loc, at point) Loc {
 	for _, regs := range a.machine.Regs {
 		if l.Kind() == InReg && regs.Has(l.Reg()) && at != nowhen {
-			if free := a.grid.freeAmong(regs&^a.machine.Preserved, interval{at, at + 1}); free != 0 {
+			if free := a.grid.without(busy, regs&^a.machine.Preserved, interval{at, at + 1}); free != 0 {
 				a.result.Written |= free.First().Set()
 				return free.First().Loc()
 			}

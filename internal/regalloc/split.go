@@ -20,6 +20,8 @@ const (
 	byConflict
 	// byRun leaves the piece at home, but for runs of uses in straight code.
 	byRun
+	// byPair does likewise, with shorter runs.
+	byPair
 	// byUse leaves it at home, but for each use that needs a register.
 	byUse
 
@@ -175,24 +177,15 @@ func (a *Allocator) findConflicts(p *piece, reg Reg, by layer, limit float32) (c
 // splitByUses sends a piece home, except where its uses are better off in a register.
 func (a *Allocator) splitByUses(id pieceID) {
 	p := &a.pieces[id]
-	a.windows = a.windows[:0]
-	hull := a.hullOf(p)
-	for uses := a.usesOf(p); len(uses) > 0; {
-		regs := a.regsFor(p)
-		if p.stage == byUse {
-			regs = 0
+	hull, way := a.hullOf(p), max(p.stage, byRun)
+	for ; ; way++ {
+		a.findRuns(p, way)
+		if len(a.windows) != 1 || a.windows[0].from > hull.from || a.windows[0].to < hull.to {
+			break
 		}
-		window, count, worthwhile := a.findRun(uses, regs)
-		if worthwhile && window.from <= hull.from && hull.to <= window.to {
-			window, count, worthwhile = a.findRun(uses, 0)
-		}
-		if worthwhile {
-			a.windows = append(a.windows, window)
-		}
-		uses = uses[count:]
 	}
 	if len(a.windows) > 0 {
-		id = a.cut(id, byUse, false)
+		id = a.cut(id, min(way+1, byUse), false)
 	}
 	if id != 0 {
 		a.sendHome(&a.pieces[id])
@@ -201,19 +194,41 @@ func (a *Allocator) splitByUses(id pieceID) {
 
 func (a *Allocator) sendHome(p *piece) { p.stage, a.groups[p.group].spilled = atHome, true }
 
-// findRun returns a window around the first of the uses, and as many more as
-// one of the registers is free for. The run is worthwhile if it must have a
-// register, or would save a load.
-func (a *Allocator) findRun(uses []use, regs RegSet) (window interval, count int, worthwhile bool) {
+func (a *Allocator) findRuns(p *piece, way stage) {
+	// Two uses that are so many points apart are worth an eviction.
+	regs, near := a.regsFor(p), point(10)
+	if way == byPair {
+		near = 3
+	} else if way == byUse {
+		regs = 0
+	}
+	a.windows = a.windows[:0]
+	for uses := a.usesOf(p); len(uses) > 0; {
+		window, count, worthwhile := a.findRun(uses, regs, near)
+		if worthwhile {
+			a.windows = append(a.windows, window)
+		}
+		uses = uses[count:]
+	}
+}
+
+// findRun returns a window around the first of the uses, and as many more as are
+// near or as one of the registers is free for. The run is worthwhile if it must
+// have a register, or would save a load.
+func (a *Allocator) findRun(uses []use, regs RegSet, near point) (window interval, count int, worthwhile bool) {
 	start := uses[0].at &^ 1
 	window = interval{start, start + 2}
-	chain, checked, weighty := a.chainAt(start), uses[0].at, 0
+	chain, checked, weighty, free := a.chainAt(start), uses[0].at, 0, regs
 	for _, u := range uses {
 		if u.at >= window.to {
 			if a.chainAt(u.at) != chain {
 				break
 			}
-			if regs = a.grid.freeAmong(regs, interval{checked, u.at + 1}); regs == 0 {
+			step := interval{checked, u.at + 1}
+			if free = a.grid.without(busy, free, step); free == 0 && u.at-checked > near {
+				break
+			}
+			if regs = a.grid.without(fixed, regs, step); regs == 0 {
 				break
 			}
 			checked, window.to = u.at, u.at&^1+2
@@ -222,7 +237,7 @@ func (a *Allocator) findRun(uses []use, regs RegSet) (window interval, count int
 			weighty++
 		}
 		count++
-		worthwhile = worthwhile || u.role.needsReg() || weighty > 1 && regs != 0
+		worthwhile = worthwhile || u.role.needsReg() || weighty > 1 && free != 0
 	}
 	return window, count, worthwhile
 }

@@ -24,7 +24,9 @@ type emitter struct {
 
 	operands []regalloc.Operand // of the instruction in hand
 	// flagsLive says that a comparison is waiting to be read.
-	flagsLive   bool
+	flagsLive bool
+	// cleared says that the register of the next setIf holds zero.
+	cleared     bool
 	tableLabels []asm.Label
 }
 
@@ -117,8 +119,10 @@ func (e *emitter) emit(in *inst) {
 		e.flagsLive = true
 	case setIf:
 		b.Set(in.cond, d)
-		b.Op2(asm.MOVZB, asm.L, d, d)
-		e.flagsLive = false
+		if !e.cleared {
+			b.Op2(asm.MOVZB, asm.L, d, d)
+		}
+		e.flagsLive, e.cleared = false, false
 	case moveIf:
 		e.moveIf(in.cond, in.size, d, x)
 		e.flagsLive = in.more

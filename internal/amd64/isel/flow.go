@@ -2,6 +2,7 @@ package isel
 
 import (
 	"ww/internal/amd64/asm"
+	"ww/internal/ir"
 	"ww/internal/regalloc"
 	"ww/internal/reuse"
 )
@@ -142,10 +143,7 @@ func (e *emitter) emitBlock(b *regalloc.Block, state *blockState) {
 			e.moves(moves)
 		}
 		e.operands = e.Operands[in.First:in.End]
-		// A comparison is fastest right before its reader.
-		if movesMade = in.shape == compare && e.sparesOperands(e.allocation.Before(i+1)); movesMade {
-			e.moves(e.allocation.Before(i + 1))
-		}
+		movesMade = in.shape == compare && e.prepareReader(i+1)
 		if in.shape < jump {
 			e.emit(in)
 		} else {
@@ -169,6 +167,24 @@ func (e *emitter) alignLoop(loop regalloc.Loop) {
 		e.b.Align(cacheLine, size)
 	}
 	e.b.Align(fetchBlock, maxPadding)
+}
+
+// prepareReader does ahead of a comparison what it can for the next instruction,
+// and reports whether that includes its moves. A comparison and a branch are
+// fastest side by side, and SETcc into a register that is already clear.
+func (e *emitter) prepareReader(next uint32) bool {
+	moves := e.allocation.Before(next)
+	if !e.sparesOperands(moves) {
+		return false
+	}
+	e.moves(moves)
+	if e.inst(next).shape == setIf {
+		d := e.OperandsOf(next)[0].Loc
+		if e.cleared = e.sparesOperands([]regalloc.Move{{To: d}}); e.cleared {
+			e.loadConstant(asm.Reg(d.Reg()), constant{op: ir.Const})
+		}
+	}
+	return true
 }
 
 // sparesOperands reports whether moves change nothing that the instruction in hand reads.
