@@ -176,7 +176,7 @@ func (a *Allocator) addUse(operand uint32, at point, weight float32) {
 }
 
 // lengthBias keeps the very short pieces from having all the weight.
-const lengthBias = 8
+const lengthBias = 32
 
 // weigh sums up a piece's uses.
 func (a *Allocator) weigh(p *piece) {

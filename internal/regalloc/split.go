@@ -94,7 +94,7 @@ func (a *Allocator) findLoops(p *piece) bool {
 
 const (
 	// conflictShare is how much of a piece's weight may go on stepping aside.
-	conflictShare = 0.6
+	conflictShare = 0.75
 	// conflictsPerUse bounds the search for conflicts.
 	conflictsPerUse = 4
 )

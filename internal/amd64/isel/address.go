@@ -34,7 +34,7 @@ func (s *selector) match(v ir.Value, offset int32) address {
 	a := address{disp: offset}
 	a.base = s.peelOffset(v, 1, &a.disp)
 	if in := s.foldable(a.base, ir.Add); in != nil && s.f.Insts[in.Args[1]].Op != ir.Const &&
-		(s.values[a.base].uses <= maxSharedSum || floats(s.f.Insts[in.Args[0]].Op) || floats(s.f.Insts[in.Args[1]].Op)) {
+		(s.values[a.base].uses <= maxSharedSum || remade(s.f.Insts[in.Args[0]].Op) || remade(s.f.Insts[in.Args[1]].Op)) {
 		s.matchSum(&a, in.Args[0], in.Args[1])
 	}
 	return a
@@ -76,7 +76,7 @@ func (s *selector) scaled(v ir.Value) (ir.Value, uint8) {
 
 func (s *selector) matchSum(a *address, x, y ir.Value) {
 	x, y = s.peelOffset(x, 1, &a.disp), s.peelOffset(y, 1, &a.disp)
-	if _, scale := s.scaled(x); scale > 1 || floats(s.f.Insts[y].Op) {
+	if _, scale := s.scaled(x); scale > 1 || remade(s.f.Insts[y].Op) {
 		x, y = y, x
 	}
 	a.base = x

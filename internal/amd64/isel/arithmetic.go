@@ -93,8 +93,8 @@ func (s *selector) selectFloat(v ir.Value, in *ir.Inst) {
 // commute makes an operation whose result may overwrite either operand. It
 // offers first the one that a loop carries, so that the loop needs no move.
 func (s *selector) commute(v ir.Value, op asm.Op, size asm.Size, x, y ir.Value) {
-	foldY := floats(s.f.Insts[y].Op) || s.isFullLoad(y)
-	if !foldY && (floats(s.f.Insts[x].Op) || s.isFullLoad(x) || s.carries(y) > s.carries(x)) {
+	foldY := remade(s.f.Insts[y].Op) || s.isFullLoad(y)
+	if !foldY && (remade(s.f.Insts[x].Op) || s.isFullLoad(x) || s.carries(y) > s.carries(x)) {
 		x, y = y, x
 	}
 	s.add(inst{shape: commutative, op: op, size: size, d: s.def(v), x: s.reused(s.regOrSlot(x)), y: s.reused(s.source(y))})
@@ -144,7 +144,7 @@ func (s *selector) selectMul(v ir.Value, size asm.Size, x, y ir.Value) {
 	}
 	shift := bits.TrailingZeros32(uint32(n))
 	// Two quick steps take less time than a product, but more room.
-	switch odd, variable := n>>shift, !floats(s.f.Insts[s.resolve(x)].Op); {
+	switch odd, variable := n>>shift, !remade(s.f.Insts[s.resolve(x)].Op); {
 	case variable && (odd == 3 || odd == 5 || odd == 9):
 		product := s.vregOf(v)
 		if shift > 0 {

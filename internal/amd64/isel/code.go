@@ -137,6 +137,6 @@ type constant struct {
 	bits   uint64 // or the slot or symbol
 }
 
-// floats reports whether instructions with this operation are placed where
+// remade reports whether instructions with this operation are made where
 // they are used, wherever the IR has them.
-func floats(op ir.Op) bool { return op == ir.Const || op == ir.SlotAddr || op == ir.SymAddr }
+func remade(op ir.Op) bool { return op == ir.Const || op == ir.SlotAddr || op == ir.SymAddr }

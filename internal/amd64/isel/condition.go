@@ -217,7 +217,7 @@ func (s *selector) selectChoices(insts []ir.Value) int {
 	for i, v := range insts[first:] {
 		in := s.f.Inst(v)
 		t, ifTrue, ifFalse := t, in.Args[1], in.Args[2]
-		if !floats(s.f.Insts[ifFalse].Op) && (floats(s.f.Insts[ifTrue].Op) || s.carries(ifTrue) > s.carries(ifFalse)) {
+		if !remade(s.f.Insts[ifFalse].Op) && (remade(s.f.Insts[ifTrue].Op) || s.carries(ifTrue) > s.carries(ifFalse)) {
 			t, ifTrue, ifFalse = t.negated(), ifFalse, ifTrue
 		}
 		s.add(inst{shape: moveIf, size: asm.SizeOf(in.Type), test: t, more: first+i < len(insts)-1,

@@ -122,7 +122,7 @@ func (l *layout) findLean() {
 
 func (l *layout) sizeOf(b *ir.Block) (size int) {
 	for _, v := range b.Insts {
-		if !floats(l.f.Insts[v].Op) {
+		if !remade(l.f.Insts[v].Op) {
 			size++
 		}
 	}

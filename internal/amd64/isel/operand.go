@@ -24,7 +24,7 @@ type hoister struct {
 type hoistKey struct {
 	constant
 	class regalloc.Class
-	loop  ir.LoopID
+	block ir.BlockID
 }
 
 type hoistedConstant struct {
@@ -71,38 +71,42 @@ func (s *selector) number(n uint64) regalloc.VReg {
 	return s.constantValue(constant{op: ir.Const, bits: n}, regalloc.Int)
 }
 
-// inLoop reports whether the walk is in a part of a loop that is not cold.
-func (s *selector) inLoop() bool {
-	return s.layout.loops.Of(s.block) != ir.NoLoop && !s.layout.isCold(s.block)
-}
-
 // constantInReg returns a value that is defined as a constant.
 func (s *selector) constantInReg(c constant, class regalloc.Class) regalloc.VReg {
-	if !s.inLoop() {
+	b, ok := s.blockBeforeLoop()
+	if !ok {
 		v := s.constantValue(c, class)
 		s.define(v)
 		return v
 	}
-	key := hoistKey{c, class, s.layout.loops.Of(s.block)}
+	key := hoistKey{c, class, b}
 	v, ok := s.hoisted[key]
 	if !ok {
 		v = s.constantValue(c, class)
-		b := s.blockBefore(key.loop)
 		s.list = append(s.list, hoistedConstant{key, v, s.waiting[b]})
 		s.hoisted[key], s.waiting[b] = v, uint32(len(s.list)-1)
 	}
 	return v
 }
 
-// blockBefore returns a block that dominates a loop, and is in no loop but those around it.
-func (s *selector) blockBefore(loop ir.LoopID) ir.BlockID {
+// maxLoopsCrossed is how many earlier loops a constant may be made ahead of.
+const maxLoopsCrossed = 8
+
+// blockBeforeLoop looks for a block that dominates the loop that the walk is
+// in, and is in no loop but those around it. A cold block counts as in no loop.
+func (s *selector) blockBeforeLoop() (ir.BlockID, bool) {
 	l := s.layout
-	header := l.loops.All[loop].Header
-	b := l.cfg.Idom(header)
-	for l.loops.Of(b) != ir.NoLoop && !l.loops.Contains(l.loops.Of(b), header) {
-		b = l.cfg.Idom(l.loops.All[l.loops.Of(b)].Header)
+	loop := l.loops.Of(s.block)
+	if loop == ir.NoLoop || l.isCold(s.block) {
+		return 0, false
 	}
-	return b
+	for range maxLoopsCrossed {
+		b := l.cfg.Idom(l.loops.All[loop].Header)
+		if loop = l.loops.Of(b); loop == ir.NoLoop || l.loops.Contains(loop, s.block) {
+			return b, true
+		}
+	}
+	return 0, false
 }
 
 func (s *selector) placeHoisted() {
@@ -131,7 +135,7 @@ func (s *selector) vregOf(v ir.Value) regalloc.VReg {
 	v = s.resolve(v)
 	info := &s.values[v]
 	if info.vreg == 0 {
-		if in := s.f.Inst(v); floats(in.Op) {
+		if in := s.f.Inst(v); remade(in.Op) {
 			info.vreg = s.constantValue(constantOf(in), classOf(in.Type))
 		} else {
 			info.vreg = s.temporary(classOf(in.Type))
@@ -169,7 +173,7 @@ func (s *selector) spare(class regalloc.Class) arg {
 
 // reg returns a value in a register.
 func (s *selector) reg(v ir.Value) arg {
-	if in := s.f.Inst(s.resolve(v)); floats(in.Op) {
+	if in := s.f.Inst(s.resolve(v)); remade(in.Op) {
 		return s.operand(s.constantInReg(constantOf(in), classOf(in.Type)), regalloc.Use)
 	}
 	return s.operand(s.vregOf(v), regalloc.Use)
@@ -177,12 +181,13 @@ func (s *selector) reg(v ir.Value) arg {
 
 // regOrSlot returns a value in a register, or wherever in memory it has been put.
 func (s *selector) regOrSlot(v ir.Value) arg {
-	switch in := s.f.Inst(s.resolve(v)); {
-	case !floats(in.Op):
-	case !in.Type.IsFloat():
-		return s.reg(v)
-	case s.inLoop():
-		return s.operand(s.constantInReg(constantOf(in), regalloc.Float), regalloc.UseAny)
+	if in := s.f.Inst(s.resolve(v)); remade(in.Op) {
+		if !in.Type.IsFloat() {
+			return s.reg(v)
+		}
+		if _, ok := s.blockBeforeLoop(); ok {
+			return s.operand(s.constantInReg(constantOf(in), regalloc.Float), regalloc.UseAny)
+		}
 	}
 	return s.operand(s.vregOf(v), regalloc.UseAny)
 }

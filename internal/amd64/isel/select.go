@@ -176,7 +176,7 @@ func (s *selector) selectBlock(b ir.BlockID) {
 		if in.Op.Is(ir.Writes) {
 			s.epoch--
 		}
-		if !in.Op.Is(ir.Effect) && (info.vreg == 0 || floats(in.Op) || in.Op == ir.Result) {
+		if !in.Op.Is(ir.Effect) && (info.vreg == 0 || remade(in.Op) || in.Op == ir.Result) {
 			rest = rest[:len(rest)-1]
 			continue
 		}
