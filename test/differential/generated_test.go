@@ -4,6 +4,7 @@ package differential
 import (
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -38,6 +39,8 @@ const (
 
 func TestRandomPrograms(t *testing.T) { trySeeds(t, gen.Statements, 100) }
 
+func TestRandomKernels(t *testing.T) { trySeeds(t, gen.Kernels, 100) }
+
 func TestRandomConstants(t *testing.T) { trySeeds(t, gen.Constants, 30) }
 
 func trySeeds(t *testing.T, family gen.Family, count uint64) {
@@ -60,16 +63,20 @@ func trySeeds(t *testing.T, family gen.Family, count uint64) {
 				return other != nil && other.kind == found.kind
 			})
 			found = tools.tryAt(found.level, p)
-			save(t, fmt.Sprint(t.Name(), seed), p)
+			save(t, filepath.Join(*saveDir, fmt.Sprint(t.Name(), seed)), p)
 		}
 		t.Errorf("%v\nto reduce it: go test ./test/differential -run %s -seed %d -seeds 1 -save DIRECTORY", found, t.Name(), seed)
 	}
 }
 
-func save(t *testing.T, name string, p gen.Program) {
-	for extension, text := range map[string]string{".ww": p.Source, ".out": p.Output} {
-		if err := os.WriteFile(filepath.Join(*saveDir, name+extension), []byte(text), 0o666); err != nil {
-			t.Fatal(err)
+// save writes a program as a module, with the output that it should have.
+func save(t *testing.T, dir string, p gen.Program) {
+	files := map[string]string{"ww.mod": "module random\n", "main.ww": p.Source, "library/library.ww": p.Library, "main.out": p.Output}
+	for name, text := range files {
+		if path := filepath.Join(dir, name); text != "" {
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+				t.Fatal(err)
+			}
 		}
 	}
 }
@@ -118,16 +125,14 @@ func (tc *toolchain) renew() {
 	}
 }
 
-func (tc *toolchain) build(l level, source string) ([]byte, error) {
+func (tc *toolchain) build(l level, p gen.Program) ([]byte, error) {
 	if tc.programs%(programsPerToolchain*int(numLevels)) == 0 {
 		tc.renew()
 	}
 	tc.programs++
-	path := filepath.Join(tc.dir, fmt.Sprintf("random%d.ww", tc.programs))
-	if err := os.WriteFile(path, []byte(source), 0o666); err != nil {
-		tc.t.Fatal(err)
-	}
-	defer os.Remove(path)
+	path := filepath.Join(tc.dir, fmt.Sprint(tc.programs))
+	save(tc.t, path, p)
+	defer os.RemoveAll(path)
 	targets, err := tc.loader.Targets(path)
 	if err != nil {
 		tc.t.Fatal(err)
@@ -136,7 +141,7 @@ func (tc *toolchain) build(l level, source string) ([]byte, error) {
 }
 
 func (tc *toolchain) tryAt(l level, p gen.Program) *disagreement {
-	executable, err := tc.build(l, p.Source)
+	executable, err := tc.build(l, p)
 	if mistakes, ok := err.(build.Mistakes); ok {
 		return &disagreement{l, "refused with " + strings.Fields(mistakes.List[0].Message)[0], err.Error()}
 	} else if err != nil {

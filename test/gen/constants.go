@@ -18,7 +18,7 @@ func Constants(seed uint64, cut func(part int) bool) (Program, int) {
 	for range numConstants {
 		list = append(list, g.fourWays()...)
 	}
-	p, _ := g.finish(braced(g.lines(list)))
+	p, _ := g.finish(braced(g.lines(list)), maxSteps)
 	return p, g.parts
 }
 

@@ -42,7 +42,7 @@ func (g *generator) assignable(t *typ, depth int) expr {
 
 // atom returns a variable, or else a constant. Evaluating it twice gives the same.
 func (g *generator) atom(t *typ) expr {
-	if v := g.findVariable(func(v *variable) bool { return v.t == t }); v != nil {
+	if v := g.findVariable(func(v *variable) bool { return v.t == t }); v != nil && !g.oneIn(6) {
 		return v.read()
 	}
 	if t.isNumber() {

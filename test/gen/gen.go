@@ -27,11 +27,15 @@ import (
 // A Program is a file of package main, and what running it must do.
 type Program struct {
 	Source string
+	// Library, if not empty, is a file of the package that Source imports as random.library.
+	Library string
 	// Output has a line for each call of note: its two arguments, in hexadecimal.
 	Output string
 	// Aborts says that the program ends in SIGABRT, after its output.
 	Aborts bool
 }
+
+func (p Program) size() int { return len(p.Source) + len(p.Library) }
 
 // A Family makes a program from a seed. It leaves out, or makes trivial, the
 // parts that cut accepts, and also returns how many parts it has. A nil cut
@@ -42,13 +46,13 @@ type Family func(seed uint64, cut func(part int) bool) (p Program, parts int)
 func Statements(seed uint64, cut func(part int) bool) (Program, int) {
 	for attempt := uint64(0); ; attempt++ {
 		g := newGenerator(seed, attempt, nil)
-		p, ended := g.finish(g.program())
+		p, ended := g.finish(g.program(), maxSteps)
 		if !ended {
 			continue
 		}
 		if cut != nil {
 			g = newGenerator(seed, attempt, cut)
-			if smaller, ended := g.finish(g.program()); ended {
+			if smaller, ended := g.finish(g.program(), maxSteps); ended {
 				p = smaller
 			}
 		}
@@ -62,7 +66,7 @@ func Reduce(family Family, seed uint64, fails func(Program) bool) Program {
 	cuts := make([]bool, parts)
 	try := func(from, to int) (shrank bool) {
 		p, _ := family(seed, func(part int) bool { return cuts[part] || from <= part && part < to })
-		shrank = len(p.Source) < len(best.Source) && fails(p)
+		shrank = p.size() < best.size() && fails(p)
 		if shrank {
 			best = p
 			copy(cuts[from:], slices.Repeat([]bool{true}, to-from))
@@ -76,8 +80,8 @@ func Reduce(family Family, seed uint64, fails func(Program) bool) Program {
 			bisect(from, (from+to)/2)
 		}
 	}
-	for before := 0; before != len(best.Source); {
-		before = len(best.Source)
+	for before := 0; before != best.size(); {
+		before = best.size()
 		bisect(0, parts)
 	}
 	return best
@@ -86,8 +90,12 @@ func Reduce(family Family, seed uint64, fails func(Program) bool) Program {
 //go:embed prelude.ww
 var prelude string
 
-// numInputs is how many numbers a program has that the compiler cannot know.
-const numInputs = 16
+const (
+	// numInputs is how many numbers a program has that the compiler cannot know.
+	numInputs = 16
+	// maxSteps is how many statements a program may run.
+	maxSteps = 6000
+)
 
 type generator struct {
 	*rand.Rand
@@ -101,11 +109,14 @@ type generator struct {
 	// fuel is how many more statements the program should have.
 	fuel int
 
+	// declarations refer only to earlier ones. The first few may be exported by a library.
 	declarations []string
-	inputs       [numInputs]uint64
-	globals      []*variable
-	functions    []*function
-	digests      map[*typ]string
+	exported     int
+
+	inputs    [numInputs]uint64
+	globals   []*variable
+	functions []*function
+	digests   map[*typ]string
 }
 
 func newGenerator(seed, attempt uint64, cut func(int) bool) *generator {
@@ -149,19 +160,26 @@ func (g *generator) program() expr {
 	}
 	entry := &function{name: "run", result: g.void}
 	g.define(entry, 10+g.IntN(10))
+	if g.oneIn(3) {
+		g.exported = 1 + g.IntN(len(g.declarations))
+	}
 	return g.call(entry, g.void, 0)
 }
 
 // finish evaluates the body of main, and reports whether that ended in time.
-func (g *generator) finish(main expr) (Program, bool) {
+func (g *generator) finish(main expr, steps int) (Program, bool) {
 	buffered := 4000
 	if g.mayAbort {
 		buffered = 0
 	}
-	g.declare("def BUFFERED = %d;", buffered)
 	g.declare("export fn main() void = {\nhide_inputs();\n%s;\n_ = flush();\n};", main)
-	all := append(strings.Split(strings.TrimSpace(prelude), "\n\n"), g.declarations...)
-	source := "package main;\n\nimport rt;\n\n" + indent(strings.Join(needed(all), "\n\n")) + "\n"
-	output, end := evaluate(main)
-	return Program{source, output, end == aborted}, end != exhausted
+	all := append(strings.Split(fmt.Sprintf("%s\ndef BUFFERED = %d;", prelude, buffered), "\n\n"), g.declarations...)
+	output, end := evaluate(main, steps)
+	p := Program{Output: output, Aborts: end == aborted}
+	if g.exported == 0 {
+		p.Source = file("main", needed(all), "rt")
+	} else {
+		p.Source, p.Library = split(all, len(all)-len(g.declarations)+g.exported)
+	}
+	return p, end != exhausted
 }

@@ -18,11 +18,11 @@ type loop struct {
 func (g *generator) valueLoop(t *typ) expr {
 	defer g.enter()()
 	g.nesting, g.isQuiet = g.nesting+1, g.isQuiet || g.oneIn(2)
+	g.innermost = "" // a jump in the heading or the else names its loop
 	outer := *g.context
 	l := pick(g, g.countingLoop, g.countingLoop, g.indexLoop, g.indexLoop, g.eachLoop, g.eachLoop, g.whileLoop, g.iteratorLoop)()
-	end := g.newTarget("break", t)
-	next := &target{"continue", end.label, g.void}
-	g.targets, g.nesting = slices.Concat(g.targets, []*target{next, end}), g.nesting-1
+	end, next := g.loopTargets(t)
+	g.nesting--
 	if t != g.void {
 		l.first = append(l.first, statement{expr: g.when(g.condition(1), g.jumpTo(end))})
 	}
@@ -30,15 +30,33 @@ func (g *generator) valueLoop(t *typ) expr {
 
 	outer.share = g.share
 	*g.context = outer
-	otherwise, tail, label := g.constant(g.void), "", ""
-	if t != g.void {
-		otherwise = g.expr(t, 1)
-		tail = " else " + otherwise.operand()
+	x := g.looped(l, end, next, body, g.expr(t, 1))
+	if l.before == nil {
+		return x
 	}
+	if t != g.void {
+		x.text = "yield " + x.operand()
+	}
+	return braced(g.lines(append(l.before, statement{expr: x})))
+}
+
+// loopTargets brings a loop's break and continue within reach.
+func (g *generator) loopTargets(t *typ) (end, next *target) {
+	end = g.newTarget("break", t)
+	next = &target{"continue", end.label, g.void}
+	g.targets, g.innermost = slices.Concat(g.targets, []*target{next, end}), end.label
+	return end, next
+}
+
+func (g *generator) looped(l loop, end, next *target, body, otherwise expr) expr {
+	var label, tail string
 	if slices.Contains(words(body.text), end.label) {
 		label = ":" + end.label + " "
 	}
-	x := expr{loosestLevel.code("for %s(%s) %s%s", label, l.heading, body, tail), t, func(fr *frame) value {
+	if end.t != g.void {
+		tail = " else " + otherwise.operand()
+	}
+	return expr{loosestLevel.code("for %s(%s) %s%s", label, l.heading, body, tail), end.t, func(fr *frame) value {
 		return end.catch(func() value {
 			l.rounds(fr, func() {
 				fr.step()
@@ -47,13 +65,6 @@ func (g *generator) valueLoop(t *typ) expr {
 			return otherwise.eval(fr)
 		})
 	}}
-	if l.before == nil {
-		return x
-	}
-	if t != g.void {
-		x.text = "yield " + x.operand()
-	}
-	return braced(g.lines(append(l.before, statement{expr: x})))
 }
 
 // accumulation makes what a loop has just bound count for something.

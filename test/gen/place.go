@@ -60,6 +60,9 @@ func (g *generator) findVariable(suits func(*variable) bool) *variable {
 	if len(matches) == 0 {
 		return nil
 	}
+	if slices.Contains(matches, g.focus) && !g.oneIn(3) {
+		return g.focus
+	}
 	return matches[max(g.IntN(len(matches)), g.IntN(len(matches)))]
 }
 

@@ -15,6 +15,9 @@ type context struct {
 	parameter *typ // the function's type parameter, if it has one
 	scope     []*variable
 	targets   []*target
+	innermost string // the label of the loop that a bare break leaves
+	// focus is a variable that the statement in hand tends to mention again and again.
+	focus *variable
 	// depth counts the enclosing expressions that no borrowed value can get out of.
 	depth   int
 	nesting int
@@ -146,6 +149,10 @@ func labelled(end *target, c code, x expr) expr {
 }
 
 func (g *generator) statement() statement {
+	g.focus = nil
+	if g.oneIn(2) {
+		g.focus = g.findVariable(func(v *variable) bool { return v.t.kind >= structKind })
+	}
 	switch n := g.IntN(40); {
 	case n < 9:
 		return g.declaration()
@@ -357,7 +364,7 @@ func (g *generator) assertion() expr {
 
 func (g *generator) jumpTo(to *target) expr {
 	var items []string
-	if to.label != "" {
+	if to.label != "" && (to.label != g.innermost || g.oneIn(3)) {
 		items = append(items, ":"+to.label)
 	}
 	carried := g.constant(g.void)

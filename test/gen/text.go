@@ -65,17 +65,21 @@ func joined[T any](items []T, separator string) string {
 
 func commas[T any](items []T) string { return joined(items, ", ") }
 
-func words(text string) []string {
-	return strings.FieldsFunc(text, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+func isSeparator(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }
+
+func words(text string) []string { return strings.FieldsFunc(text, isSeparator) }
+
+// declared returns the name that a declaration gives.
+func declared(text string) string {
+	all := words(text[:min(len(text), 80)])
+	return all[1+slices.IndexFunc(all, func(w string) bool { return slices.Contains([]string{"fn", "let", "const", "def", "type"}, w) })]
 }
 
-// needed returns the declarations that main leads to.
+// needed returns the declarations, with those that main does not lead to made empty.
 func needed(declarations []string) []string {
 	byName := map[string]int{}
 	for i, text := range declarations {
-		all := words(text[:min(len(text), 80)])
-		keyword := slices.IndexFunc(all, func(w string) bool { return slices.Contains([]string{"fn", "let", "const", "def", "type"}, w) })
-		byName[all[keyword+1]] = i
+		byName[declared(text)] = i
 	}
 	kept := make([]string, len(declarations))
 	for work := []string{"main"}; len(work) > 0; work = work[1:] {
@@ -84,7 +88,39 @@ func needed(declarations []string) []string {
 			work = append(work, words(kept[i])...)
 		}
 	}
-	return slices.DeleteFunc(kept, func(text string) bool { return text == "" })
+	return kept
+}
+
+func file(name string, declarations []string, imported string) string {
+	declarations = slices.DeleteFunc(declarations, func(text string) bool { return text == "" })
+	return fmt.Sprintf("package %s;\n\nimport %s;\n\n%s\n", name, imported, indent(strings.Join(declarations, "\n\n")))
+}
+
+// split moves the first n declarations to a library. It relies on no local having the name of one.
+func split(declarations []string, n int) (main, library string) {
+	declarations = needed(declarations)
+	exported := map[string]bool{}
+	for i, text := range declarations {
+		if i >= n {
+			declarations[i] = qualified(text, exported)
+		} else if text != "" {
+			exported[declared(text)], declarations[i] = true, "export "+text
+		}
+	}
+	return file("main", declarations[n:], "random.library"), file("library", declarations[:n], "rt")
+}
+
+func qualified(text string, exported map[string]bool) string {
+	var out strings.Builder
+	for _, word := range words(text) {
+		before, after, _ := strings.Cut(text, word)
+		if exported[word] {
+			word = "library." + word
+		}
+		out.WriteString(before + word)
+		text = after
+	}
+	return out.String() + text
 }
 
 func indent(text string) string {
@@ -93,11 +129,11 @@ func indent(text string) string {
 	for i, line := range lines {
 		line = strings.TrimLeft(line, "\t")
 		tabs := depth
-		if strings.HasPrefix(line, "}") || strings.HasPrefix(line, "case") {
+		if strings.HasPrefix(line, "}") || strings.HasPrefix(line, "case") || line == "];" {
 			tabs--
 		}
 		lines[i] = strings.Repeat("\t", tabs) + line
-		depth += strings.Count(line, "{") - strings.Count(line, "}")
+		depth += strings.Count(line, "{") + strings.Count(line, "[") - strings.Count(line, "}") - strings.Count(line, "]")
 	}
 	return strings.Join(lines, "\n")
 }

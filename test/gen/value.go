@@ -74,13 +74,10 @@ func equal(t *typ, a, b value) bool {
 	return a.bits == b.bits && a.text == b.text && a.target == b.target
 }
 
-// maxSteps is how many statements a program may run.
-const maxSteps = 6000
-
 // A world is the state of a run.
 type world struct {
 	output strings.Builder
-	steps  int
+	steps  int             // how many more statements may run
 	calls  map[*typ]uint64 // the static variables of the prelude's calls
 }
 
@@ -112,15 +109,15 @@ func abortUnless(ok bool) {
 }
 
 func (w *world) step() {
-	if w.steps++; w.steps > maxSteps {
+	if w.steps--; w.steps < 0 {
 		panic(exhausted)
 	}
 }
 
 func (w *world) note(place int, n uint64) { fmt.Fprintf(&w.output, "%04x %016x\n", place, n) }
 
-func evaluate(main expr) (output string, end ending) {
-	w := &world{calls: map[*typ]uint64{}}
+func evaluate(main expr, steps int) (output string, end ending) {
+	w := &world{steps: steps, calls: map[*typ]uint64{}}
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
