@@ -146,10 +146,8 @@ func (n *node) work(g goal) (r *result) {
 	if !n.IsProgram && !n.RunsTests {
 		n.surface() // first, since other workers may be waiting for it
 	}
-	b := n.builder
-	imports, hasImports := n.importsKey()
-	key := cache.NewKey("package", fmt.Sprint(g), b.settings, n.sourceKey.Input(), imports.Input())
-	if hasImports && len(n.Diagnostics) == 0 && !b.isWatched(n.Package) && n.fetch(key, g, r) {
+	key, hasImports := n.resultKey(g)
+	if hasImports && len(n.Diagnostics) == 0 && !n.builder.isWatched(n.Package) && n.fetch(key, g, r) {
 		return r
 	}
 	p := n.parse()
@@ -167,6 +165,12 @@ func (n *node) work(g goal) (r *result) {
 		n.store(key, r)
 	}
 	return r
+}
+
+// resultKey fails unless every import has an interface.
+func (n *node) resultKey(g goal) (key cache.Key, ok bool) {
+	imports, ok := n.importsKey()
+	return cache.NewKey("package", fmt.Sprint(g), n.builder.settings, n.sourceKey.Input(), imports.Input()), ok
 }
 
 func (n *node) fetch(key cache.Key, g goal, r *result) bool {

@@ -58,7 +58,9 @@ func TestBadInputIsRefused(t *testing.T) {
 		"huge local":  {program("", "let a: [1 << 45]u8 = [0...];"), "too large"},
 		"many errors": {program("", script.Repeat("x#;\n", 5000)), "only the first 50 are shown"},
 	} {
-		t.Run(name, func(t *testing.T) { wantRefusal(script.NewProject(t, map[string]string{"main.ww": c.text}), "main.ww", c.message) })
+		t.Run(name, func(t *testing.T) {
+			wantRefusal(script.NewProject(t, map[string]string{"main.ww": c.text}), "main.ww", c.message)
+		})
 	}
 }
 

@@ -1,0 +1,82 @@
+package cache
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"testing/fstest"
+	"time"
+)
+
+func must(t *testing.T, err error) {
+	if t.Helper(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestKeysKeepTheirInputsApart(t *testing.T) {
+	if NewKey("ab", "c") == NewKey("a", "bc") || NewKey("a") == NewKey("a", "") {
+		t.Error("different lists have one key")
+	}
+}
+
+func TestEntriesOfOneSlotDisplaceEachOther(t *testing.T) {
+	c, slot := Open(t.TempDir()), NewKey("slot")
+	c.Put(slot, NewKey("old"), []byte("old"))
+	c.Put(slot, NewKey("new"), []byte("new"))
+	if data, ok := c.Get(slot, NewKey("new")); !ok || string(data) != "new" {
+		t.Errorf("got %q, %t", data, ok)
+	}
+	if data, ok := c.Get(slot, NewKey("old")); ok {
+		t.Errorf("got %q under a key that was displaced", data)
+	}
+}
+
+func TestAnyDamageIsAMiss(t *testing.T) {
+	c, key := Open(t.TempDir()), NewKey("key")
+	c.Put(key, key, []byte("some data"))
+	entry, err := os.ReadFile(c.path(key))
+	must(t, err)
+	for i := range entry {
+		flipped := slices.Clone(entry)
+		flipped[i] ^= 1
+		for _, damaged := range [][]byte{flipped, entry[:i], entry[i+1:]} {
+			must(t, os.WriteFile(c.path(key), damaged, 0o666))
+			if data, ok := c.Get(key, key); ok {
+				t.Fatalf("got %q from %q", data, damaged)
+			}
+		}
+	}
+}
+
+func TestTrimKeepsWhatIsInUseAndWhatIsNotOurs(t *testing.T) {
+	dir, used, unused := t.TempDir(), NewKey("used"), NewKey("unused")
+	c, foreign := Open(dir), filepath.Join(dir, "notes")
+	c.Put(used, used, nil)
+	c.Put(unused, unused, nil)
+	must(t, os.WriteFile(foreign, nil, 0o666))
+	longAgo := time.Now().Add(-2 * unusedFor)
+	for _, path := range []string{c.path(used), c.path(unused), foreign, filepath.Join(dir, trimStamp)} {
+		must(t, os.Chtimes(path, longAgo, longAgo))
+	}
+	c.Get(used, used)
+	Open(dir).Put(NewKey(), NewKey(), nil)
+
+	_, hasUsed := c.Get(used, used)
+	_, hasUnused := c.Get(unused, unused)
+	if _, err := os.Stat(foreign); !hasUsed || hasUnused || err != nil {
+		t.Errorf("kept the used entry: %t; the unused one: %t; the foreign file: %v", hasUsed, hasUnused, err)
+	}
+}
+
+func TestUnpackMendsItsCopy(t *testing.T) {
+	c, key, tree := Open(t.TempDir()), NewKey(), fstest.MapFS{"a/b.ww": {Data: []byte("true")}}
+	path := filepath.Join(c.TreeDir(key), "a/b.ww")
+	must(t, c.Unpack(key, tree))
+	must(t, WriteFile(path, 0o666, []byte("fake")))
+	must(t, c.Unpack(key, tree))
+	if data, err := os.ReadFile(path); string(data) != "true" {
+		t.Errorf("got %q, %v", data, err)
+	}
+}
