@@ -101,7 +101,7 @@ func (l *Loader) locateArgument(dir string) (location, error) {
 func (l *Loader) target(argument string) (Target, error) {
 	info, err := os.Stat(l.absolute(argument))
 	if (errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir()) && looksLikeImportPath(argument) {
-		if at, ok := l.locate(l.config.Dir).module.resolve(argument); ok && l.exists(at) {
+		if at, ok := l.locate(l.config.Dir).module.resolve(argument); ok && (l.exists(at) || len(l.read(at)().testNames) > 0) {
 			return Target{Package: l.load(at)}, nil
 		}
 	}
