@@ -184,7 +184,7 @@ import test.internal.runner;
 
 @symbol("__ww_suite") let suite = runner.suite { path = %s, white_box = &white_box, black_box = &black_box, files = [%s] };
 
-export fn main() int = runner.run();
+export fn main() void = runner.run();
 `
 
 // quote makes a WW string literal, whose escapes are Go's.

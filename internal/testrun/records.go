@@ -7,7 +7,7 @@ package testrun
 //	start   RUN ID            RUN counts the runs of selected tests, from 0
 //	result  RUN ID OUTCOME NANOSECONDS REASON OUTPUT
 //	error   REASON            about the binary rather than a test
-//	end     HOW               "complete", or "stopped" by --failfast or a signal
+//	end     HOW               "complete", or "stopped" by --failfast or a signal; after its @fini functions
 
 import (
 	"bufio"
@@ -217,14 +217,16 @@ func (l *ledger) audit(exit error) error {
 	switch {
 	case !l.greeted:
 		return fmt.Errorf("the test binary ended before its first test, in an @init function (%s)", how)
-	case !l.ended:
+	case !l.ended && l.emitted < l.runs:
 		return fmt.Errorf("the test binary ended before its last test (%s)", how)
+	case !l.ended:
+		return fmt.Errorf("the test binary ended before its report did (%s)", how)
 	case l.stopped && !l.failed:
 		return errors.New("the test binary was stopped by a signal")
 	case len(l.running) > 0 || l.started < l.runs && !l.stopped:
 		return errors.New("the test binary left out tests that were planned")
 	case exit != nil && !l.failed:
-		return fmt.Errorf("the test binary failed after its last test, in a @fini function (%s)", how)
+		return fmt.Errorf("the test binary failed after its last test (%s)", how)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -80,7 +81,7 @@ func report(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("usage: report FILE")
 	}
 	if got, want := Untimed(ts.ReadFile("stdout")), ts.ReadFile(args[0]); got != want {
-		ts.Fatalf("the report is\n%s\nbut should be\n%s", got, want)
+		ts.Fatalf("the report differs:\n%s", diff.Diff("got", []byte(got), "want", []byte(want)))
 	}
 }
 
