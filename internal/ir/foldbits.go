@@ -99,8 +99,21 @@ func (fo *Folder) demanded(v Value, mask uint64) Value {
 // demand replaces the first operand of in by one that agrees with it on the
 // bits of mask. If there is a simpler one, it returns the instruction made anew.
 func (fo *Folder) demand(in *Inst, mask uint64) Value {
+	if fo.depth >= maxFoldDepth {
+		return None
+	}
 	x := fo.demanded(in.Args[0], mask)
-	if x == in.Args[0] {
+	// The conversion and the shift that pick out a field pass the demand on.
+	fo.depth++
+	simpler, operand := None, fo.f.Insts[x]
+	if operand.Op == Trunc {
+		simpler = fo.demand(&operand, mask)
+	} else if _, count, ok := fo.f.WithConst(UShr, x); ok && count < operand.Type.Bits() {
+		simpler = fo.demand(&operand, mask<<count)
+	}
+	if fo.depth--; simpler != None {
+		x = simpler
+	} else if x == in.Args[0] {
 		return None
 	}
 	again := *in

@@ -25,7 +25,7 @@ type Variables struct {
 	frontiers []frontier // from 1
 	current   Var        // the variable being resolved, plus 1
 	sites     []BlockID  // the blocks that set it, or where its values meet
-	pending   []BlockID  // the blocks whose new parameter has no arguments yet
+	pending   []BlockID  // a work list
 }
 
 type ssaVariable struct {
@@ -44,10 +44,10 @@ type access struct {
 type blockState struct {
 	frontier uint32
 	// The other fields hold only while owner is the current variable.
-	owner      Var
-	meets      bool
-	param, out Value
-	nearest    BlockID // a site that dominates the block, if known, plus 1
+	owner       Var
+	meets, live bool
+	param, out  Value
+	nearest     BlockID // a site that dominates the block, if known, plus 1
 }
 
 // A frontier is one block in a list of those where another's dominance ends.
@@ -185,11 +185,43 @@ func (s *Variables) markSites(v ssaVariable) {
 			s.site(a.block).out = a.out
 		}
 	}
+	// A frontier can run on to the end of the function, far past the last read.
+	// When it seems to, it pays to find out where the variable is live.
+	tooMany, pruning := 4*len(s.sites)+32, false
 	for i := 0; i < len(s.sites); i++ {
+		if i == tooMany {
+			s.markLive(v)
+			pruning = true
+		}
 		for at := s.blocks[s.sites[i]].frontier; at != 0; at = s.frontiers[at].next {
-			s.site(s.frontiers[at].block).meets = true
+			if join := s.frontiers[at].block; !pruning || s.state(join).live {
+				s.site(join).meets = true
+			}
 		}
 	}
+}
+
+// markLive marks the blocks from whose start a read may come before any write.
+func (s *Variables) markLive(v ssaVariable) {
+	reach := func(b BlockID) {
+		if state := s.state(b); !state.live {
+			state.live = true
+			s.pending = append(s.pending, b)
+		}
+	}
+	for at := v.latest; at != 0; at = s.accesses[at].previous {
+		if a := s.accesses[at]; a.in != None {
+			reach(a.block)
+		}
+	}
+	for i := 0; i < len(s.pending); i++ {
+		for _, p := range s.cfg.Preds(s.pending[i]) {
+			if s.state(p.From).out == None {
+				reach(p.From)
+			}
+		}
+	}
+	s.pending = s.pending[:0]
 }
 
 // nearestSite returns the last site that dominates b.

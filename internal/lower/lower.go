@@ -99,6 +99,10 @@ func New(info *check.Info, target Target, mode ir.Mode) *Lowerer {
 		void: u.Basic(types.Void), boolean: u.Basic(types.Bool), str: u.Basic(types.Str), word: u.Basic(types.U64),
 	}
 	l.declarePackage()
+	if mode == ir.Simplifying {
+		// The optimiser may call it, and only the lowerer can keep names unique.
+		l.named(ir.FillRoutine, ir.Symbol{Kind: ir.Function, Linkage: ir.Imported})
+	}
 	if info.Main != nil {
 		l.generated(mainSymbol, ir.Global, u.FuncOf(nil, u.Basic(types.Int), types.NotVariadic), l.callMain)
 	}

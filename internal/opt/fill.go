@@ -41,8 +41,7 @@ func (o *optimizer) replaceFill(loop ir.LoopID, id ir.BlockID) {
 		return
 	}
 	// The runtime's own loops stay as they are.
-	routine := slices.IndexFunc(o.m.Syms, func(s ir.Symbol) bool { return s.Name == ir.FillRoutine })
-	if routine < 0 || o.m.Syms[routine].Linkage.Defined() {
+	if o.fillRoutine < 0 || o.m.Syms[o.fillRoutine].Linkage.Defined() {
 		return
 	}
 
@@ -53,7 +52,7 @@ func (o *optimizer) replaceFill(loop ir.LoopID, id ir.BlockID) {
 	start := fo.WithConst(ir.Add, fo.Binary(ir.Add, l.base, fo.WithConst(ir.Shl, first, l.scale)), uint64(o.f.Insts[l.store].Offset()))
 	args := []ir.Value{start, o.extended(fo.Resize(l.value, ir.I32), ir.U8), fo.WithConst(ir.Shl, fo.Binary(ir.Sub, last, first), l.scale)}
 	sig := o.m.InternSig(ir.Sig{Args: []ir.Arg{{Type: ir.Ptr}, {Type: ir.I32}, {Type: ir.I64}}})
-	o.emit(ir.Inst{Op: ir.Call, Args: [3]ir.Value{ir.Value(routine), ir.Value(sig), o.f.NewList(args)}})
+	o.emit(ir.Inst{Op: ir.Call, Args: [3]ir.Value{ir.Value(o.fillRoutine), ir.Value(sig), o.f.NewList(args)}})
 	o.flush(entry.From)
 	o.f.Edge(entry).Args[0] = last
 }

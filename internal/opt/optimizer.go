@@ -16,6 +16,7 @@ type optimizer struct {
 	early, late []pass
 	summaries   []summary // by symbol
 	variants    map[variant]ir.SymID
+	fillRoutine int // its symbol, or -1 if the module does not declare it
 
 	f       *ir.Func
 	running string // the name of the pass, if one is running
@@ -53,6 +54,7 @@ func newOptimizer(m *ir.Module, opts Options) *optimizer {
 	o.simplifier.optimizer, o.sweeper.optimizer, o.inliner.optimizer, o.splitter.optimizer = o, o, o, o
 	o.copier.optimizer, o.threader.optimizer, o.hoister.optimizer, o.memory.optimizer = o, o, o, o
 	o.regrouper.optimizer = o
+	o.fillRoutine = slices.IndexFunc(m.Syms, func(s ir.Symbol) bool { return s.Name == ir.FillRoutine })
 	o.emitTo = func(in ir.Inst) ir.Value {
 		if o.simplifier.active {
 			return o.simplifier.add(in)

@@ -43,6 +43,14 @@ func (o *optimizer) arm(e ir.Edge) ([]ir.Value, ir.Edge) {
 	return b.Insts, b.Succs[0]
 }
 
+// isMinOrMax reports whether choosing between x and y takes the lesser or the
+// greater. That is the one choice of floats that machines make without a branch.
+func (o *optimizer) isMinOrMax(cond, x, y ir.Value) bool {
+	in := o.f.Inst(cond)
+	return in.Op == ir.Cmp && (in.Cond() == ir.Lt || in.Cond() == ir.Gt) &&
+		(in.Args[0] == x && in.Args[1] == y || in.Args[0] == y && in.Args[1] == x)
+}
+
 func (o *optimizer) convertBranch(id ir.BlockID) bool {
 	b := o.f.Block(id)
 	yesInsts, yes := o.arm(b.Succs[0])
@@ -53,7 +61,7 @@ func (o *optimizer) convertBranch(id ir.BlockID) bool {
 	selects := 0
 	for i, v := range yes.Args {
 		if v != no.Args[i] {
-			if selects++; selects > maxSelects || o.f.TypeOf(v).IsFloat() {
+			if selects++; selects > maxSelects || o.f.TypeOf(v).IsFloat() && !o.isMinOrMax(b.Control, v, no.Args[i]) {
 				return false
 			}
 		}

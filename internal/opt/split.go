@@ -46,7 +46,7 @@ type stretch struct{ start, end int32 }
 
 func (o *optimizer) splitSlots() {
 	s := &o.splitter
-	if len(s.f.Slots) == 0 || !s.chooseSlots() {
+	if !s.usesSlots() || !s.chooseSlots() {
 		return
 	}
 	s.findCuts()
@@ -64,6 +64,12 @@ func (o *optimizer) splitSlots() {
 	s.resolveVariables()
 	s.memory.forgetPlaces()
 	s.chances |= toSimplify | toClean
+}
+
+func (s *splitter) usesSlots() bool {
+	isSlotAddr := func(v ir.Value) bool { return s.f.Insts[v].Op == ir.SlotAddr }
+	// Until the first simplify, leaves may be anywhere.
+	return len(s.f.Slots) > 0 && (s.chances&toSimplify != 0 || slices.ContainsFunc(s.f.Blocks[ir.Entry].Insts, isSlotAddr))
 }
 
 func (s *splitter) chooseSlots() bool {
