@@ -29,16 +29,20 @@ func (o *optimizer) makeSelects() {
 }
 
 // arm returns the instructions of the cheap block that e leads to, and the edge
-// that leaves it. If e leads to any other block, it returns e.
+// that leaves it; a return is an edge to the entry. For any other block it returns e.
 func (o *optimizer) arm(e ir.Edge) ([]ir.Value, ir.Edge) {
 	b := o.f.Block(e.To)
-	if b.Exit != ir.Jump || b.Cold || len(b.Params) > 0 || len(o.cfg.Preds(e.To)) > 1 || len(b.Insts) > 2*maxArmWeight || weight(o.f, b) > maxArmWeight {
+	// Several results are mostly a tagged union, and whether that is an error is easy to guess.
+	if b.Exit != ir.Jump && len(b.Results) != 1 || b.Cold || len(b.Params) > 0 || len(o.cfg.Preds(e.To)) > 1 || len(b.Insts) > 2*maxArmWeight || weight(o.f, b) > maxArmWeight {
 		return nil, e
 	}
 	for _, v := range b.Insts {
 		if in := o.f.Inst(v); !in.Op.Is(ir.Pure) || in.Type.IsFloat() || in.Op == ir.FToI {
 			return nil, e
 		}
+	}
+	if b.Exit == ir.Return {
+		return b.Insts, ir.Edge{To: ir.Entry, Args: b.Results}
 	}
 	return b.Insts, b.Succs[0]
 }
@@ -74,6 +78,8 @@ func (o *optimizer) convertBranch(id ir.BlockID) bool {
 		}
 	}
 	o.flush(id)
-	b.JumpTo(ir.Edge{To: yes.To, Args: args})
+	if b.JumpTo(ir.Edge{To: yes.To, Args: args}); yes.To == ir.Entry {
+		b.Exit, b.Succs, b.Results = ir.Return, b.Succs[:0], append(b.Results, args...)
+	}
 	return true
 }
