@@ -23,6 +23,8 @@ var roleOffsets = [...]int8{UseFixed: -1, UseTied: -1, Pass: 1, Def: 1, DefAny: 
 // An interval is the points from one up to, but not including, another.
 type interval struct{ from, to point }
 
+func (r interval) contains(p point) bool { return r.from <= p && p < r.to }
+
 // An Allocator holds storage that is reused from one function to the next.
 type Allocator struct {
 	machine Machine
@@ -59,7 +61,9 @@ type blockInfo struct {
 type pred struct{ block, edge uint32 }
 
 // New returns an allocator for a machine.
-func New(m Machine) *Allocator { return &Allocator{machine: m} }
+func New(m Machine) *Allocator {
+	return &Allocator{machine: m, liveness: liveness{stepsPerInst: stepsPerInst, longWalk: longWalk}}
+}
 
 // Allocate sets the Loc of each of f's operands. The result is good until the next call.
 func (a *Allocator) Allocate(f *Func) *Result {

@@ -66,7 +66,7 @@ func (a *Allocator) isShort(p *piece) bool {
 
 func (a *Allocator) assignAll() {
 	for id := 1; id < len(a.pieces); id++ {
-		if p := &a.pieces[id]; p.hint != noReg && a.fits(p, p.hint) {
+		if p := &a.pieces[id]; p.hint != noReg && !p.sparse && a.fits(p, p.hint) {
 			a.claimHint(p)
 		}
 	}
@@ -85,7 +85,7 @@ func (a *Allocator) assignAll() {
 		regs := a.regsFor(p)
 		if a.isIdle(p) {
 			a.sendHome(p)
-		} else if !a.assignFree(p, regs) && !(mayEvict && a.evictFor(p, regs)) {
+		} else if p.sparse || !a.assignFree(p, regs) && !(mayEvict && a.evictFor(p, regs)) {
 			a.split(id)
 		}
 	}

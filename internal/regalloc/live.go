@@ -12,6 +12,15 @@ import (
 // them. For each of the others, a walk goes back from its uses to its
 // definition and marks the blocks on the way. That needs no sets of values and
 // no fixed point, and costs no more than the answer's size.
+//
+// The answer is quadratic when thousands of values cross thousands of blocks.
+// So once the walks have used up an allowance, any that grows long is dropped,
+// and its value is taken to live until the end of the function.
+
+const (
+	stepsPerInst = 32  // the allowance
+	longWalk     = 128 // blocks
+)
 
 type valueInfo struct {
 	// home is where the value is live in the block that defines it. It is
@@ -46,13 +55,16 @@ type rangeNode struct {
 }
 
 type liveness struct {
+	stepsPerInst, longWalk int
+
 	remote []remoteUse
 	nodes  []rangeNode
 
 	// For the value in hand: the blocks that it enters, and its end in each.
-	entered []uint64
-	ends    []point
-	work    []uint32
+	entered   []uint64
+	ends      []point
+	work      []uint32
+	allowance int
 }
 
 func (a *Allocator) findLiveness() {
@@ -69,6 +81,7 @@ func (a *Allocator) findLiveness() {
 
 	a.nodes = append(a.nodes[:0], rangeNode{})
 	a.entered = reuse.Zeroed(a.entered, len(f.Blocks)/64+1)
+	a.allowance = a.stepsPerInst * len(f.Insts)
 	a.ends = reuse.Zeroed(a.ends, len(f.Blocks))
 	for v := range VReg(len(a.values)) {
 		info := &a.values[v]
@@ -135,16 +148,22 @@ func (a *Allocator) traceRanges(v VReg) {
 		at := a.remote[u].at
 		reach(a.blockOf[at/2], at+1)
 	}
-	for len(work) > 0 {
-		b := work[len(work)-1]
-		work = work[:len(work)-1]
-		for _, p := range a.predsOf(b) {
+	limit, walked := max(a.allowance, a.longWalk), 0
+	for ; walked < len(work) && walked < limit; walked++ {
+		for _, p := range a.predsOf(work[walked]) {
 			if p.block != info.block {
 				reach(p.block, readPoint(blocks[p.block].End))
 			}
 		}
 	}
-	a.work = work
+	a.work, a.allowance = work, a.allowance-walked
+	if walked < len(work) {
+		for _, b := range work {
+			a.entered[b/64], a.ends[b] = 0, 0
+		}
+		a.addRange(v, interval{info.home.from, a.startOf(len(blocks))})
+		return
+	}
 
 	info.home.to = readPoint(blocks[info.block].End)
 	current := info.home

@@ -32,6 +32,7 @@ type piece struct {
 
 	reg, hint Reg
 	needsReg  bool
+	sparse    bool // its uses are so far apart that no register is sought for it
 	listed    bool // its spans are in grid.starting
 	stage     stage
 }
@@ -175,8 +176,12 @@ func (a *Allocator) addUse(operand uint32, at point, weight float32) {
 	uses.end++
 }
 
-// lengthBias keeps the very short pieces from having all the weight.
-const lengthBias = 32
+const (
+	// lengthBias keeps the very short pieces from having all the weight.
+	lengthBias = 32
+	// sparseGap, in points for each use, bounds the cost of seeking a register.
+	sparseGap = 2048
+)
 
 // weigh sums up a piece's uses.
 func (a *Allocator) weigh(p *piece) {
@@ -194,7 +199,7 @@ func (a *Allocator) weigh(p *piece) {
 	for _, s := range a.spansOf(p) {
 		length += s.to - s.from
 	}
-	p.density = p.weight / float32(length)
+	p.density, p.sparse = p.weight/float32(length), length/sparseGap > p.uses.end-p.uses.first
 	if hull := a.hullOf(p); p.needsReg && hull.from/2 == (hull.to-1)/2 {
 		p.density = math.MaxFloat32 // it cannot be split, so it must win
 	}

@@ -177,6 +177,17 @@ func TestRandomFunctions(t *testing.T) {
 	}
 }
 
+func TestValuesTakenToLiveForever(t *testing.T) {
+	a := New(testMachine)
+	a.stepsPerInst, a.longWalk = 0, 3
+	for seed := range uint64(500) {
+		f := randomFunc(seed, 1+int(seed%24))
+		if err := Check(testMachine, f, a.Allocate(f)); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+}
+
 func TestCheckRejectsDamage(t *testing.T) {
 	damages := map[string]func(*Func, *Result){
 		"no moves": func(_ *Func, r *Result) { clear(r.first) },

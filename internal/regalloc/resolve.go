@@ -2,6 +2,7 @@ package regalloc
 
 import (
 	"slices"
+	"sort"
 
 	"ww/internal/reuse"
 )
@@ -38,7 +39,6 @@ type resolver struct {
 	freeSlots      []uint32
 	splitSpans     []uint32 // by value, the head of a list of its spans
 	fragments      []fragment
-	leaving        []uint32 // by block, the fragment in which the value in hand leaves it
 	stores         []store
 	storeCost      float32
 
@@ -128,7 +128,6 @@ func (a *Allocator) locateOperands() {
 }
 
 func (a *Allocator) joinSplitValues() {
-	a.leaving = reuse.Dirty(a.leaving, len(a.f.Blocks))
 	for v, head := range a.splitSpans {
 		if head != 0 && a.spans[head].next != 0 && a.findFragments(head) {
 			a.join(&a.values[v])
@@ -152,39 +151,67 @@ func (a *Allocator) findFragments(head uint32) (differ bool) {
 	return differ
 }
 
+// fragmentAt returns the fragment that holds a point, or nil.
+func (a *Allocator) fragmentAt(at point) *fragment {
+	i := sort.Search(len(a.fragments), func(i int) bool { return a.fragments[i].to > at })
+	if i == len(a.fragments) || a.fragments[i].from > at {
+		return nil
+	}
+	return &a.fragments[i]
+}
+
+func (a *Allocator) fragmentLeaving(b uint32) *fragment {
+	return a.fragmentAt(readPoint(a.f.Blocks[b].End) - 1)
+}
+
 // join adds the moves between a value's fragments.
 func (a *Allocator) join(value *valueInfo) {
 	home := a.groups[value.group].home
 	a.stores, a.storeCost = a.stores[:0], 0
-	for i := range a.fragments {
+	for i := 1; i < len(a.fragments); i++ {
 		frag := &a.fragments[i]
-		first, last := a.blockOf[frag.from/2], a.blockOf[(frag.to-1)/2]
 		var before *fragment
-		if block, preds := &a.f.Blocks[first], a.predsOf(first); i > 0 && frag.from != readPoint(block.First) {
+		if b := a.blockOf[frag.from/2]; frag.from != readPoint(a.f.Blocks[b].First) {
 			before = &a.fragments[i-1]
-			a.transfer(frag.from/2, before, frag.loc, home, block.Freq)
-		} else if i > 0 && len(preds) == 1 {
-			before = &a.fragments[a.leaving[preds[0].block]]
+			a.transfer(frag.from/2, before, frag.loc, home, a.f.Blocks[b].Freq)
+		} else if preds := a.predsOf(b); len(preds) == 1 {
+			before = a.fragmentLeaving(preds[0].block)
 		}
-		frag.clean = before != nil && (before.loc == home || before.clean) && a.blocks[first].chain == a.blocks[last].chain
-		for b := first; b <= last; b++ {
-			a.leaving[b] = uint32(i)
+		frag.clean = before != nil && (before.loc == home || before.clean) && a.chainAt(frag.from) == a.chainAt(frag.to-1)
+	}
+	// Few values are in registers at once, however many are at home.
+	for i := range a.fragments {
+		if frag := &a.fragments[i]; frag.loc != home {
+			a.joinEdges(frag, home)
 		}
 	}
-	for i := range a.fragments {
-		frag := &a.fragments[i]
-		for b := a.blockOf[frag.from/2]; b <= a.blockOf[(frag.to-1)/2]; b++ {
-			if b == value.block || readPoint(a.f.Blocks[b].First) < frag.from {
-				continue
-			}
+	a.placeStores(value, home)
+}
+
+// joinEdges adds the moves on the edges into a fragment, and on those that lead home from it.
+func (a *Allocator) joinEdges(frag *fragment, home Loc) {
+	born := a.blockOf[a.fragments[0].from/2]
+	for b := a.blockOf[frag.from/2]; b <= a.blockOf[(frag.to-1)/2]; b++ {
+		block := &a.f.Blocks[b]
+		if b != born && frag.from <= readPoint(block.First) {
 			for _, p := range a.predsOf(b) {
-				if before := &a.fragments[a.leaving[p.block]]; before.loc != frag.loc {
-					a.transfer(a.result.insts+p.edge, before, frag.loc, home, a.f.Edges[p.edge].Freq)
+				if frag.contains(readPoint(a.f.Blocks[p.block].End) - 1) {
+					continue
+				}
+				if before := a.fragmentLeaving(p.block); before != nil {
+					a.addMove(a.result.insts+p.edge, before.loc, frag.loc)
+				}
+			}
+		}
+		for e := block.FirstEdge; e < block.EndEdge && readPoint(block.End) <= frag.to; e++ {
+			edge := &a.f.Edges[e]
+			if start := a.startOf(int(edge.To)); edge.To != born && !frag.contains(start) {
+				if after := a.fragmentAt(start); after != nil && after.loc == home {
+					a.transfer(a.result.insts+e, frag, home, home, edge.Freq)
 				}
 			}
 		}
 	}
-	a.placeStores(value, home)
 }
 
 func (a *Allocator) transfer(place uint32, from *fragment, to, home Loc, freq float32) {

@@ -47,7 +47,7 @@ func (a *Allocator) split(id pieceID) {
 		a.requeue(a.cut(id, byLoop, false), byLoop)
 	case p.stage <= byLoop && a.findLoops(p):
 		a.requeue(a.cut(id, byLoop, false), byConflict)
-	case p.stage <= byConflict && a.splitByConflict(id):
+	case p.stage <= byConflict && !p.sparse && a.splitByConflict(id):
 	default:
 		a.splitByUses(id)
 	}
