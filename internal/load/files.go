@@ -114,13 +114,14 @@ func (at location) outputName(name string) string {
 func (at location) readFile(name string) (*source.File, error) {
 	file := path.Join(at.dir, name)
 	if text, ok := at.module.unsaved[filepath.Join(at.absolute(), name)]; ok {
-		return source.NewFile(file, at.module.display(file), []byte(text)), nil
+		return source.FromSaved(file, at.module.display(file), text), nil
 	}
 	data, err := readRegular(at.module.files, file)
 	if err != nil {
 		return nil, at.explain(name, err)
 	}
-	return source.NewFile(file, at.module.display(file), data), nil
+	// Nothing else has the bytes, and a copy would be a fifth of a build that changes nothing.
+	return source.FromSaved(file, at.module.display(file), unsafe.String(unsafe.SliceData(data), len(data))), nil
 }
 
 func readRegular(files fs.FS, name string) ([]byte, error) {

@@ -153,7 +153,7 @@ func (m *module) parse(src *source.File) (requires []requireLine) {
 		return nil
 	}
 	offset := 0
-	for line := range strings.Lines(src.Text) {
+	for line := range strings.Lines(strings.ReplaceAll(src.Text, "\r", "\n")) {
 		text, _, _ := strings.Cut(line, "//")
 		start := offset + len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
 		offset, text = offset+len(line), strings.TrimSpace(text)

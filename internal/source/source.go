@@ -3,7 +3,6 @@
 package source
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,9 +33,11 @@ type File struct {
 type origin struct{ index, line int }
 
 // NewFile returns the file with the given contents, at most MaxSize bytes.
-func NewFile(name, path string, data []byte) *File {
-	text := string(bytes.TrimPrefix(data, []byte("\ufeff")))
-	return FromText(name, path, strings.ReplaceAll(text, "\r\n", "\n"))
+func NewFile(name, path string, data []byte) *File { return FromSaved(name, path, string(data)) }
+
+// FromSaved is NewFile for a string, which it copies only to change.
+func FromSaved(name, path, saved string) *File {
+	return FromText(name, path, strings.ReplaceAll(strings.TrimPrefix(saved, "\ufeff"), "\r\n", "\n"))
 }
 
 // FromText is like NewFile for text that has come from a File, and so must not

@@ -105,15 +105,25 @@ func (s *scanner) skipSpace(at int) int {
 				return at
 			}
 			line, _, _ := strings.Cut(src[at:], "\n")
-			if n := len(s.comments); n == 0 || int(s.comments[n-1].Start) < at {
-				s.comments = append(s.comments, Comment{source.Offset(at), source.Offset(at + len(line))})
-			}
+			s.comment(at, line)
 			at += len(line)
 		default:
 			return at
 		}
 	}
 	return at
+}
+
+// comment records a comment, unless it has been scanned before.
+func (s *scanner) comment(at int, text string) {
+	if n := len(s.comments); n > 0 && int(s.comments[n-1].Start) >= at {
+		return
+	}
+	s.comments = append(s.comments, Comment{source.Offset(at), source.Offset(at + len(text))})
+	// An editor may show what follows a lone CR as code, which the comment would hide.
+	if cr := strings.IndexByte(text, '\r'); cr >= 0 && strings.TrimSpace(text[cr:]) != "" {
+		s.lexError(at+cr, at+cr+1, "a carriage return alone does not end a comment").Fix = "save the file with LF or CRLF line endings"
+	}
 }
 
 func (s *scanner) word(start int) {

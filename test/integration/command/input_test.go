@@ -46,6 +46,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		"UTF-16":      {string(wide), "UTF-16"},
 		"Latin-1":     {hello + "// caf\xe9\n", "main.ww:7:7: error: invalid UTF-8"},
 		"escape code": {hello + "\x1b[2J", "main.ww:7:1: error:"},
+		"lone CR":     {hello + "// a comment\r@init fn hidden() void = abort();\r", "main.ww:7:13: error: a carriage return alone"},
 		"no main":     {"package main;\n", "main.ww:1:9: error: the program has no main function"},
 		"parentheses": {program("", "let x = "+nest("(", "1", ")")+";"), tooDeep},
 		"blocks":      {program("", nest("{", "void;", "};")), tooDeep},
@@ -65,12 +66,13 @@ func TestBadInputIsRefused(t *testing.T) {
 }
 
 func TestWhatIsNoSourceFileIsRefused(t *testing.T) {
-	p := script.NewProject(t, map[string]string{"notes.txt": "", "big.ww": "", "empty/notes.txt": "", "dangling/a.ww": program("", "void;")})
+	p := script.NewProject(t, map[string]string{"notes.txt": "", "big.ww": "", "LOUD.WW": "", "empty/notes.txt": "", "dangling/a.ww": program("", "void;")})
 	p.Must(os.Truncate(p.Path("big.ww"), source.MaxSize+1))
 	p.Must(syscall.Mkfifo(p.Path("pipe.ww"), 0o666))
 	p.Must(os.Symlink("nowhere", p.Path("dangling/b.ww")))
 	wantRefusal(p, "missing.ww", "cannot read missing.ww: no such file or directory")
 	wantRefusal(p, "notes.txt", "notes.txt is neither a directory nor a .ww file")
+	wantRefusal(p, "LOUD.WW", "ends in .ww, in lower case")
 	wantRefusal(p, "big.ww", "larger than the limit of 1024 MiB")
 	wantRefusal(p, "pipe.ww", "not a regular file")
 	wantRefusal(p, "empty", "there are no .ww files")
@@ -114,7 +116,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	p := script.NewProject(t, map[string]string{
 		"my café/ww.mod":            windows("// A project.\nmodule app\nrequire other ../other's module\n"),
 		"my café/le début.ww":       windows(program("import other;", "fmt.println(`a\nb`, other.seven())!;")),
-		"other's module/ww.mod":     windows("module other"),
+		"other's module/ww.mod":     "// Lines may end in CR here.\rmodule other\r",
 		"other's module/o.ww":       windows("package other;\nexport @symbol(\"seven\") fn seven() int;"),
 		"other's module/o_amd64.s":  windows(".text\n.globl seven\nseven:\nmovl $7, %eax\nret"),
 		"my café/tool é/one two.ww": windows(program("", `fmt.println("tool")!;`)),
