@@ -2,6 +2,8 @@
 package command
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	"ww/test/harness/script"
@@ -25,4 +27,15 @@ func wantOutput(p *script.Project, want string, args ...string) {
 	if got, _ := p.Run(0, p.Path("out")); got != want {
 		p.Errorf("the program printed %q, want %q", got, want)
 	}
+}
+
+func TestTheReadmesProgram(t *testing.T) {
+	p := script.NewProject(t, nil)
+	readme, err := os.ReadFile("../../../README.md")
+	p.Must(err)
+	_, text, _ := strings.Cut(string(readme), "```ww\n")
+	text, _, _ = strings.Cut(text, "```")
+	p.Write("main.ww", text)
+	wantOutput(p, "mean: 1.75\n")
+	p.Run(0, "ww", "test", "main.ww")
 }
