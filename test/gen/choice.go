@@ -3,6 +3,7 @@ package gen
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // This file has switch and match, and the other ways to take a tagged union apart.
@@ -22,20 +23,30 @@ func (g *generator) armBody(t *typ, first ...statement) expr {
 	return g.body(t, g.IntN(4)/3, first...)
 }
 
+func firstFit(subject expr, arms []arm) func(*frame) value {
+	return func(fr *frame) value {
+		v := subject.eval(fr)
+		return arms[slices.IndexFunc(arms, func(a arm) bool { return a.heading == "" || a.accepts(fr, v) })].body.eval(fr)
+	}
+}
+
 // chosen puts arms together. One without a heading is the default, which is tried last.
 func (g *generator) chosen(keyword string, end *target, subject expr, arms []arm) expr {
 	written := slices.Clone(arms)
 	if last := len(arms) - 1; arms[last].heading == "" && g.oneIn(4) {
 		written = slices.Insert(written[:last], g.IntN(len(arms)), arms[last])
 	}
+	if len(arms) == 2 && arms[1].heading == "" && strings.HasPrefix(arms[0].heading, " let") && g.oneIn(2) {
+		text := loosestLevel.code("if (%s = %s) %s else %s", arms[0].heading[1:], subject, braced(arms[0].body), braced(arms[1].body))
+		if !slices.Contains(words(text.text), end.label) {
+			return expr{text, end.t, firstFit(subject, arms)}
+		}
+	}
 	var cases string
 	for _, a := range written {
 		cases += fmt.Sprintf("case%s =>\n%s", a.heading, a.body)
 	}
-	x := expr{unaryLevel.code("%s (%s) {\n%s}", keyword, subject, cases), end.t, func(fr *frame) value {
-		v := subject.eval(fr)
-		return arms[slices.IndexFunc(arms, func(a arm) bool { return a.heading == "" || a.accepts(fr, v) })].body.eval(fr)
-	}}
+	x := expr{unaryLevel.code("%s (%s) {\n%s}", keyword, subject, cases), end.t, firstFit(subject, arms)}
 	return labelled(end, unaryLevel.code("%s :%s (%s) {\n%s}", keyword, end.label, subject, cases), x)
 }
 

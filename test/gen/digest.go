@@ -70,6 +70,8 @@ func (g *generator) digestBody(t *typ) string {
 		return "0"
 	case strKind:
 		return `len(x): u64 * 2 + (if (x == "abc") 1u64 else 0u64)`
+	case functionKind:
+		return fmt.Sprintf("if (x == &%s) 0 else 1", t.functions[0].name)
 	case pointerKind:
 		return of(t.base, "*x")
 	case nullableKind:

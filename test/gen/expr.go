@@ -121,7 +121,7 @@ func (g *generator) built(t *typ, depth int) expr {
 			}, g.expr(enum, depth))
 		}
 		fallthrough
-	case enumKind:
+	case enumKind, functionKind:
 		return conditional(g.condition(depth), g.constant(t), g.constant(t))
 	case taggedKind:
 		return conditional(g.condition(depth), cast(g.expr(g.subset(t), depth), t), cast(g.expr(g.subset(t), depth), t))
@@ -151,6 +151,12 @@ func (g *generator) measure(depth int) expr {
 			fixed(postfixLevel.code("align(%s)", t), g.size, number(uint64(t.align))))
 	case t.kind == enumKind || t.kind == runeKind:
 		return cast(g.expr(t, depth), pick(g, g.integers[:8]...))
+	case t.kind == functionKind && !g.isQuiet:
+		return g.digest(g.callThrough(g.expr(t, depth)))
+	case t.kind == taggedKind && g.oneIn(2):
+		return g.digest(g.narrowed(t, g.subset(t), depth))
+	case t.kind == integerKind && g.oneIn(2):
+		return g.overlaid(g.expr(t, depth))
 	case g.oneIn(4):
 		return g.length(g.expr(g.sliceOf(t), depth))
 	case g.oneIn(6):
@@ -163,6 +169,23 @@ func (g *generator) measure(depth int) expr {
 	default:
 		return g.digest(g.expr(t, depth))
 	}
+}
+
+// overlaid reads some of an integer's bytes through a C union.
+func (g *generator) overlaid(x expr) expr {
+	piece := g.pieceOf(x.t)
+	count := x.t.width / piece.width
+	at := by(g.expr(g.size, 0), "%", count)
+	c := postfixLevel.code("overlay[%s, [%d]%s] { whole = %s }.parts[%s]", x.t, count, piece, x, at)
+	return applied(c, piece, []expr{x, at}, func(v []value) value { return piece.wrap(v[0].bits >> (v[1].bits * uint64(piece.width))) })
+}
+
+// pieceOf returns an integer type that is no wider than t.
+func (g *generator) pieceOf(t *typ) *typ {
+	if piece := pick(g, g.integers[:8]...); piece.width <= t.width {
+		return piece
+	}
+	return g.u8
 }
 
 func (g *generator) length(x expr) expr {
@@ -184,7 +207,7 @@ func (g *generator) test(depth int) expr {
 	case t.kind == integerKind:
 		return g.rangeTest(g.atom(t))
 	default:
-		return preludeCall("@equal", g.bool, func(v []value) value { return truth(equal(t, v[0], v[1])) }, g.expr(t, depth), g.expr(t, depth))
+		return preludeCall(pick(g, "@equal", "alike"), g.bool, func(v []value) value { return truth(equal(t, v[0], v[1])) }, g.expr(t, depth), g.expr(t, depth))
 	}
 }
 
@@ -208,7 +231,7 @@ func (g *generator) extracted(t *typ, depth int) expr {
 		return g.narrowed(whole, t, depth)
 	}
 	i := slices.Index(whole.parts, t)
-	if whole.kind == taggedKind || i < 0 {
+	if whole.kind != structKind && whole.kind != tupleKind || i < 0 {
 		return g.leaf(t, depth)
 	}
 	x := g.expr(whole, depth)

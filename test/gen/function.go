@@ -70,6 +70,29 @@ func (g *generator) newFunction(result *typ) *function {
 	return f
 }
 
+// newFunctionType writes the functions first, so that none can call itself through a pointer.
+func (g *generator) newFunctionType() *typ {
+	t := typ{kind: functionKind, size: 8, align: 8, base: g.ownedType()}
+	var params []string
+	for i := range 1 + g.IntN(3) {
+		t.parts = append(t.parts, g.localType())
+		params = append(params, fmt.Sprintf("_: %s", t.parts[i]))
+	}
+	for i := range 2 {
+		t.functions = append(t.functions, &function{name: g.newName("fn"), params: t.parts, result: t.base})
+		g.define(t.functions[i], g.IntN(3))
+	}
+	return g.named(t, fmt.Sprintf("*fn(%s) %s", commas(params), t.base))
+}
+
+func (g *generator) callThrough(pointer expr) expr {
+	g.depth++
+	defer func() { g.depth-- }()
+	t := pointer.t
+	callee := func(fr *frame) *function { return t.functions[pointer.eval(fr).bits] }
+	return invocation(pointer.within(postfixLevel), t.base, g.arguments(t.functions[0], t.parts, 1), callee)
+}
+
 // define writes a function with about the given number of statements.
 func (g *generator) define(f *function, share int) {
 	outer := g.context
@@ -193,6 +216,9 @@ func (g *generator) callStatement() expr {
 	}
 	if g.isQuiet {
 		return g.assignment()
+	}
+	if v := g.findVariable(func(v *variable) bool { return v.t.kind == functionKind }); v != nil && g.oneIn(2) {
+		return g.observe(g.callThrough(v.read()))
 	}
 	if g.errorTarget() != nil && g.oneIn(2) {
 		return g.observe(g.tried(g.ownedType()))

@@ -96,6 +96,9 @@ func (g *generator) constant(t *typ) expr {
 		return fixed(postfixLevel.code("%q", r), t, number(uint64(r)))
 	case enumKind:
 		return enumMember(t, g.IntN(len(t.values)))
+	case functionKind:
+		i := g.IntN(len(t.functions))
+		return annotated(fixed(unaryLevel.code("&%s", t.functions[i].name), t, number(uint64(i))))
 	case strKind:
 		s := pick(g, "", "a", "b", "M0", "M1", "abc", "abd", "é", "longer than a word", "longer than a worm")
 		return fixed(postfixLevel.code("%q", s), t, value{text: s})

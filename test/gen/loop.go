@@ -10,6 +10,8 @@ type loop struct {
 	heading string
 	// before is declared ahead of the loop, and first starts its body.
 	before, first []statement
+	// until, if not nil, is when the body must break before it starts.
+	until *expr
 	// rounds calls body once for each round.
 	rounds func(fr *frame, body func())
 }
@@ -23,6 +25,9 @@ func (g *generator) valueLoop(t *typ) expr {
 	l := pick(g, g.countingLoop, g.countingLoop, g.indexLoop, g.indexLoop, g.eachLoop, g.eachLoop, g.whileLoop, g.iteratorLoop)()
 	end, next := g.loopTargets(t)
 	g.nesting--
+	if l.until != nil {
+		l.first = slices.Insert(l.first, 0, statement{expr: g.when(*l.until, g.jumpTo(end))})
+	}
 	if t != g.void {
 		l.first = append(l.first, statement{expr: g.when(g.condition(1), g.jumpTo(end))})
 	}
@@ -193,12 +198,18 @@ func (g *generator) whileLoop() loop {
 	if g.oneIn(2) {
 		cond = binary(cond, "&&", g.condition(1))
 	}
-	l := threePart(statement{expr: g.constant(g.void)}, cond, step)
+	var until *expr
+	if g.oneIn(3) {
+		until, cond = new(unary("!", cond)), fixed(code{text: "true"}, g.bool, truth(true))
+	}
+	nothing := g.constant(g.void)
+	l := threePart(statement{expr: nothing}, cond, step)
 	l.heading = fmt.Sprintf("%s; %s", cond, step)
 	if g.oneIn(2) {
-		l = threePart(statement{expr: g.constant(g.void)}, cond, g.constant(g.void))
+		l = threePart(statement{expr: nothing}, cond, nothing)
 		l.heading, l.first = cond.text, []statement{{expr: step}}
 	}
+	l.until = until
 	l.before = []statement{start}
 	return l
 }

@@ -330,10 +330,8 @@ func (g *generator) exchange() expr {
 
 // pun writes some of an integer's bytes through a pointer of another type.
 func (g *generator) pun() expr {
-	t, piece := pick(g, g.commonIntegers...), pick(g, g.integers[:8]...)
-	if piece.width > t.width {
-		piece = g.u8
-	}
+	t := pick(g, g.commonIntegers...)
+	piece := g.pieceOf(t)
 	count := t.width / piece.width
 	pointer := g.addressOf(g.lendablePlace(t, 1))
 	at, x := by(g.expr(g.size, g.IntN(2)), "%", count), g.expr(piece, 2)

@@ -16,6 +16,7 @@ const (
 	runeKind
 	enumKind
 	strKind
+	functionKind // a pointer to one
 	structKind
 	tupleKind
 	arrayKind
@@ -32,13 +33,14 @@ type typ struct {
 	format
 	size, align int
 
-	suffix  string   // of its literals, if it has any
-	base    *typ     // what it is declared from, points to, or has as elements
-	parts   []*typ   // fields or members
-	length  int      // of an array
-	values  []uint64 // of an enum's members
-	isError bool
-	borrows bool
+	suffix    string      // of its literals, if it has any
+	base      *typ        // what it is declared from, points to, or has as elements
+	parts     []*typ      // fields or members
+	length    int         // of an array
+	values    []uint64    // of an enum's members
+	functions []*function // that it can point to, which a value gives by index
+	isError   bool
+	borrows   bool
 	// isParameter marks the T of a generic function. Its format is that of the instance being run.
 	isParameter bool
 }
@@ -176,15 +178,17 @@ func (g *generator) declareTypes() {
 	}
 	g.units = append(g.units, g.named(*g.void, "void"))
 	g.common = append(slices.Clone(g.commonIntegers), g.bool, pick(g, g.floats...), pick(g, g.rune, g.str, g.newEnum(), g.f64))
-	for want := len(g.common) + 2 + g.IntN(6); len(g.common) < want; {
-		if t := g.newAggregate(g.ownedType); t.size <= maxSize {
-			g.common = append(g.common, t)
-		}
-	}
 	for _, base := range []*typ{g.void, pick(g, g.integers...)} {
 		t := *base
 		t.base, t.isError = base, true
 		g.errors = append(g.errors, g.named(t, "!"+base.name))
+	}
+	for want := len(g.common) + 2 + g.IntN(6); len(g.common) < want; {
+		if g.oneIn(12) {
+			g.common = append(g.common, g.newFunctionType())
+		} else if t := g.newAggregate(g.ownedType); t.size <= maxSize {
+			g.common = append(g.common, t)
+		}
 	}
 }
 
@@ -221,13 +225,25 @@ func (g *generator) newAggregate(part func() *typ) *typ {
 	return g.newStruct(parts[g.IntN(2):])
 }
 
+// newStruct may add padding, or embed the last fields, which changes only the layout.
 func (g *generator) newStruct(fields []*typ) *typ {
 	var texts []string
 	for i, field := range fields {
 		texts = append(texts, fmt.Sprintf("m%d: %s", i, field))
 	}
-	attribute := pick(g, "", "", "", "", "@packed ")
-	return g.named(record(structKind, "", fields, attribute != ""), "struct "+attribute+"{ "+commas(texts)+" }")
+	laidOut, attribute := slices.Clone(fields), ""
+	switch at := g.IntN(len(fields)); g.IntN(8) {
+	case 0:
+		attribute = "@packed "
+	case 1:
+		laidOut, texts = slices.Insert(laidOut, at, g.u8), slices.Insert(texts, at, "_: u8")
+	case 2:
+		inner := record(structKind, "", fields[at:], false)
+		laidOut, texts = append(laidOut[:at], &inner), append(texts[:at], "struct { "+commas(texts[at:])+" }")
+	}
+	t := record(structKind, "", laidOut, attribute != "")
+	t.parts = fields
+	return g.named(t, "struct "+attribute+"{ "+commas(texts)+" }")
 }
 
 func (g *generator) newUnion(candidates []*typ) *typ {

@@ -39,7 +39,9 @@ func (v value) clone() value {
 func cloneAll(values []value) []value {
 	values = slices.Clone(values)
 	for i := range values {
-		values[i] = values[i].clone()
+		if values[i].parts != nil {
+			values[i] = values[i].clone()
+		}
 	}
 	return values
 }
