@@ -5,6 +5,7 @@
 
 # atomic_push(top, block)
 	.globl rt.atomic_push
+	.type rt.atomic_push, @function
 rt.atomic_push:
 	movq (%rdi), %rax
 .Lpush_again:
@@ -12,10 +13,13 @@ rt.atomic_push:
 	lock cmpxchgq %rsi, (%rdi)
 	jne .Lpush_again
 	ret
+	.size rt.atomic_push, .-rt.atomic_push
 
 # atomic_take(top) gives the whole stack and leaves it empty.
 	.globl rt.atomic_take
+	.type rt.atomic_take, @function
 rt.atomic_take:
 	xorl %eax, %eax
 	xchgq %rax, (%rdi)
 	ret
+	.size rt.atomic_take, .-rt.atomic_take

@@ -4,24 +4,30 @@
 
 # The kernel starts a process with its argument count on top of the stack.
 	.globl _start
+	.type _start, @function
 _start:
 	xorl %ebp, %ebp
 	movq %rsp, %rdi
 	andq $-16, %rsp
 	call rt.start
 	ud2
+	.size _start, .-_start
 
 # The call's number comes last, so that five arguments are already in place.
 	.globl rt.enter_kernel
+	.type rt.enter_kernel, @function
 rt.enter_kernel:
 	movq 8(%rsp), %rax
 	movq %rcx, %r10
 	syscall
 	ret
+	.size rt.enter_kernel, .-rt.enter_kernel
 
 # A signal handler returns here, to make the rt_sigreturn call.
 	.globl rt.signal_return
+	.type rt.signal_return, @function
 rt.signal_return:
 	movl $15, %eax
 	syscall
 	ud2
+	.size rt.signal_return, .-rt.signal_return

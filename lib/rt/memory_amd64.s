@@ -9,6 +9,7 @@
 # memmove(dst, src, n). Up to 64 bytes are all loaded before any is stored, so
 # only longer copies care about the direction.
 	.globl rt.memmove
+	.type rt.memmove, @function
 rt.memmove:
 	cmpq $16, %rdx
 	jb .Lmove_under16
@@ -93,9 +94,11 @@ rt.memmove:
 	subq $32, %rcx
 	ja .Lmove_down
 	jmp .Lmove_ends
+	.size rt.memmove, .-rt.memmove
 
 # memset(dst, byte, n)
 	.globl rt.memset
+	.type rt.memset, @function
 rt.memset:
 	movzbl %sil, %esi
 	movabsq $0x0101010101010101, %rax
@@ -146,9 +149,11 @@ rt.memset:
 	movb %al, (%rdi,%rdx)
 .Lset_done:
 	ret
+	.size rt.memset, .-rt.memset
 
 # memequal(a, b, n)
 	.globl rt.memequal
+	.type rt.memequal, @function
 rt.memequal:
 	cmpq $16, %rdx
 	jae .Lequal_long
@@ -198,9 +203,11 @@ rt.memequal:
 	jae .Lequal_long
 	movl $16, %edx
 	jmp .Lequal_long
+	.size rt.memequal, .-rt.memequal
 
 # find_byte(data, byte, n) gives the offset of the first such byte, or n.
 	.globl rt.find_byte
+	.type rt.find_byte, @function
 rt.find_byte:
 	xorl %eax, %eax
 	cmpq $16, %rdx
@@ -236,3 +243,4 @@ rt.find_byte:
 	jmp .Lfind_short
 .Lfind_done:
 	ret
+	.size rt.find_byte, .-rt.find_byte
