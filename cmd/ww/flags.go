@@ -20,10 +20,10 @@ import (
 
 // buildFlags are those of every command that compiles.
 type buildFlags struct {
-	level, jobs             int
-	verify, listing, timing bool
-	passes                  opt.Options
-	profile                 string
+	level, jobs                    int
+	strip, verify, listing, timing bool
+	passes                         opt.Options
+	profile                        string
 }
 
 // addCommon adds the flags that mean something even when no code is generated.
@@ -35,6 +35,7 @@ func (f *buildFlags) addCommon(flags *pflag.FlagSet) {
 
 func (f *buildFlags) addAll(flags *pflag.FlagSet) {
 	flags.IntVarP(&f.level, "optimize", "O", 1, "optimisation `LEVEL`: -O0 builds fastest, -O1 runs fastest")
+	flags.BoolVar(&f.strip, "strip", false, "leave out debug information, backtraces and the symbol table")
 	f.addCommon(flags)
 	flags.BoolVarP(&f.listing, "assembly", "S", false, "print the assembly of the named packages")
 	flags.BoolVar(&f.verify, "verify", false, "check the IR after each pass, and each register allocation")
@@ -109,7 +110,7 @@ func (f *buildFlags) session(arguments []string, testing bool, do func(*session)
 }
 
 func (f *buildFlags) options(s *session) build.Options {
-	opts := build.Options{Cache: s.cache, Tool: s.tool, Workers: f.jobs, Optimize: f.level > 0, Verify: f.verify, Passes: f.passes}
+	opts := build.Options{Cache: s.cache, Tool: s.tool, Workers: f.jobs, Optimize: f.level > 0, Strip: f.strip, Verify: f.verify, Passes: f.passes}
 	opts.Passes.Dump = os.Stdout
 	if f.listing {
 		opts.Listing = os.Stdout

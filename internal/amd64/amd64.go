@@ -11,6 +11,7 @@ import (
 	"ww/internal/amd64/baseline"
 	"ww/internal/amd64/isel"
 	"ww/internal/diag"
+	"ww/internal/dwarf"
 	"ww/internal/ir"
 	"ww/internal/obj"
 	"ww/internal/source"
@@ -71,6 +72,21 @@ func (b *Backend) Func(f *ir.Func) {
 	piece.Align = max(piece.Align, functionAlign)
 	b.define(f.Sym, piece)
 }
+
+// EntryUnwind returns how DWARF describes the frame at the start of any function.
+func EntryUnwind() []byte { return asm.EntryUnwind() }
+
+// LastFunc describes the function that was just added. It is good until the next.
+func (b *Backend) LastFunc(sym ir.SymID) dwarf.Code {
+	piece := &b.syms.Object.Pieces[len(b.syms.Object.Pieces)-1]
+	return dwarf.Code{Sym: b.syms.Of(sym), Piece: piece, Unwind: b.code.Unwind(), Slots: b.baseline.Slots(), SlotBase: -abi.ArgsFromFrame}
+}
+
+// Object returns the object so far.
+func (b *Backend) Object() *obj.Object { return b.syms.Object }
+
+// Symbol returns the object's symbol for one of the module's.
+func (b *Backend) Symbol(sym ir.SymID) obj.SymID { return b.syms.Of(sym) }
 
 // generate appends the function's code to the buffer, with one generator or the other.
 func (b *Backend) generate(f *ir.Func) {

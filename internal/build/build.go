@@ -37,8 +37,8 @@ type Options struct {
 	// Workers is how many packages are worked on at once; 0 means one a processor.
 	Workers int
 
-	Optimize, Verify bool
-	Passes           opt.Options
+	Optimize, Strip, Verify bool
+	Passes                  opt.Options
 	// Listing, if not nil, gets assembly text.
 	Listing io.Writer
 	// Studied says which packages go to Listing and Passes.Dump. Nil means none.
@@ -62,7 +62,7 @@ type Builder struct {
 // New returns a builder that has done nothing.
 func New(opts Options) *Builder {
 	opts.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
-	settings := fmt.Sprintf("%x %t %t %q %q", opts.Tool, opts.Optimize, opts.Verify, opts.Passes.Disable, opts.Passes.Bisect)
+	settings := fmt.Sprintf("%x %t %t %t %q %q", opts.Tool, opts.Optimize, opts.Strip, opts.Verify, opts.Passes.Disable, opts.Passes.Bisect)
 	return &Builder{opts: opts, settings: settings, nodes: map[*load.Package]*node{}}
 }
 
@@ -103,6 +103,7 @@ func (b *Builder) Link(program []*load.Package) (executable []byte, err error) {
 	executable, diags := link.Link(objects, link.Options{
 		Source: func(o *obj.Object, name string) *source.File { return findSource(owners[o], name) },
 		Traced: testedFiles(program),
+		Strip:  b.opts.Strip,
 	})
 	if len(diags) > 0 {
 		return nil, Mistakes{diags}

@@ -196,7 +196,7 @@ func (n *node) store(key cache.Key, r *result) {
 
 func (n *node) options(r *result) compile.Options {
 	all := n.builder.opts
-	opts := compile.Options{Program: n.IsProgram, Tests: n.RunsTests, Optimize: all.Optimize, Verify: all.Verify, Passes: all.Passes, FindPackage: n.FindPackage}
+	opts := compile.Options{Program: n.IsProgram, Tests: n.RunsTests, Optimize: all.Optimize, Strip: all.Strip, Verify: all.Verify, Passes: all.Passes, FindPackage: n.FindPackage}
 	opts.Passes.Dump = &r.dump
 	if !n.builder.isStudied(n.Package) {
 		opts.Passes.DumpAfter = nil

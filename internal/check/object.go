@@ -116,3 +116,6 @@ func (c *checker) newObject(kind ObjectKind, name string, n syntax.Node, body *B
 	}
 	return o
 }
+
+// HidesLocal reports whether the local has the name of another that was in scope.
+func (o *Object) HidesLocal() bool { return o.shadowed != nil }

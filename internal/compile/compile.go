@@ -10,6 +10,7 @@ import (
 	"ww/internal/amd64/abi"
 	"ww/internal/check"
 	"ww/internal/diag"
+	"ww/internal/dwarf"
 	"ww/internal/ir"
 	"ww/internal/lower"
 	"ww/internal/obj"
@@ -24,6 +25,8 @@ type Options struct {
 	// Tests compiles the @test functions, and a table of them.
 	Tests    bool
 	Optimize bool
+	// Strip leaves out debug information.
+	Strip bool
 	// Verify checks the IR of each function, and the allocation of its registers.
 	Verify bool
 	Passes opt.Options
@@ -59,6 +62,7 @@ type compilation struct {
 	stage   string
 	lowerer *lower.Lowerer
 	backend *amd64.Backend
+	debug   *dwarf.Unit // nil if stripping
 	current *ir.Func
 }
 
@@ -88,6 +92,15 @@ func Package(pkg *check.Package, assembly []*source.File, opts Options) (object 
 	}
 	object = c.backend.Finish()
 	object.Name = pkg.Path
+	if c.debug != nil {
+		c.stage = "debug information"
+		for _, global := range info.Globals {
+			if global.Defined && !global.ThreadLocal {
+				c.debug.Global(global, c.backend.Symbol(c.lowerer.SymbolOf(global)))
+			}
+		}
+		c.debug.Finish()
+	}
 	if largest := object.Excess(); largest != nil {
 		return nil, tooLarge(pkg, object, largest), nil
 	}
@@ -126,6 +139,9 @@ func (c *compilation) generate(info *check.Info) {
 	}
 	m := c.lowerer.Module
 	c.backend = amd64.NewBackend(m, amd64.Options{Optimize: c.Optimize, Verify: c.Verify, Listing: c.Listing})
+	if !c.Strip {
+		c.debug = dwarf.NewUnit(info, m, c.backend.Object(), amd64.EntryUnwind())
+	}
 	if c.Optimize {
 		c.Passes.Verify = c.Passes.Verify || c.Verify
 		opt.Run(m, c, c.Passes, c.emit)
@@ -153,7 +169,9 @@ func (c *compilation) Build(sym ir.SymID, f *ir.Func) {
 
 func (c *compilation) emit(f *ir.Func) {
 	c.stage, c.current = "codegen", f
-	c.backend.Func(f)
+	if c.backend.Func(f); c.debug != nil {
+		c.debug.Function(f.Sym, c.lowerer.Source(f.Sym), c.lowerer.Scopes(), c.backend.LastFunc(f.Sym))
+	}
 }
 
 // catch turns a panic into a Bug.

@@ -53,6 +53,7 @@ func (l *linker) layOut() {
 		return
 	}
 	l.threadTemplate()
+	l.layOutDebug()
 	l.progs = append(l.progs, elf.Prog64{Type: uint32(elf.PT_GNU_STACK), Flags: uint32(elf.PF_R | elf.PF_W), Align: 16})
 
 	inits, finis := &l.sections[obj.InitArray], &l.sections[obj.FiniArray]

@@ -26,6 +26,8 @@ type Options struct {
 	Source func(o *obj.Object, file string) *source.File
 	// Traced names the source files whose lines are in the table __ww_lines.
 	Traced []string
+	// Strip leaves out debug information and the symbol table, and empties __ww_backtrace.
+	Strip bool
 }
 
 // Link returns the executable made of the objects, or the reasons why there is
@@ -33,10 +35,11 @@ type Options struct {
 // undefined if only unreachable pieces refer to it.
 //
 // Unless an object does, the linker defines __ehdr_start, the address of the ELF
-// header; __ww_lines (see lines.go); and __init_array_start, __init_array_end and their fini counterparts.
+// header; __ww_lines (see lines.go); __ww_backtrace (see backtrace.go); and
+// __init_array_start, __init_array_end and their fini counterparts.
 func Link(objects []*obj.Object, opts Options) ([]byte, diag.List) {
 	l := newLinker(objects, opts)
-	for _, step := range [...]func(){l.resolve, l.mark, l.collectLines, l.layOut, l.write} {
+	for _, step := range [...]func(){l.resolve, l.mark, l.markDebug, l.collectLines, l.collectBacktrace, l.layOut, l.write} {
 		if step(); len(l.diags) > 0 {
 			return nil, l.diags
 		}
@@ -81,10 +84,11 @@ type linker struct {
 	pieces []piece
 	syms   []symbol
 	// own holds what the linker itself defines. It is the last input.
-	own   *input
-	entry symID
-	got   []symID
-	lines []tracedLine
+	own        *input
+	entry      symID
+	got        []symID
+	lines      []tracedLine
+	backtraced []*symbol
 
 	layout
 	out []byte
@@ -119,11 +123,12 @@ func (l *linker) add(in *input) {
 	}
 }
 
-// The pieces of the linker's own object, and their symbols. All but the two
+// The pieces of the linker's own object, and their symbols. All but the
 // tables are empty markers, which layOut moves to the places they name.
 const (
 	gotPiece obj.PieceID = iota
 	linesPiece
+	backtracePiece
 	headerMarker
 	initStartMarker
 	initEndMarker
@@ -136,6 +141,7 @@ func ownObject() *obj.Object {
 	define := func(name string, p obj.Piece) { o.Define(o.AddSym(obj.Symbol{Name: name}), obj.Weak, p) }
 	define("_GLOBAL_OFFSET_TABLE_", obj.Piece{Kind: obj.ReadOnly, Align: slotSize})
 	define("__ww_lines", obj.Piece{Kind: obj.ReadOnly, Align: lineFieldSize})
+	define("__ww_backtrace", obj.Piece{Kind: obj.ReadOnly, Align: lineFieldSize})
 	define("__ehdr_start", obj.Piece{Kind: obj.ReadOnly})
 	define("__init_array_start", obj.Piece{Kind: obj.InitArray})
 	define("__init_array_end", obj.Piece{Kind: obj.InitArray})

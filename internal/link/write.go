@@ -14,17 +14,20 @@ import (
 func (l *linker) write() {
 	var names elf64.Strings
 	headers, indexes := l.sectionHeaders(&names)
-	symtabName, strtabName := names.Add(".symtab"), names.Add(".strtab")
-	symtab, locals := l.symbolTable(&names, &indexes)
-
 	symtabAt := elf64.AlignUp(l.fileSize, 8)
+	var symtab []byte
+	if !l.opts.Strip {
+		var locals uint32
+		symtab, locals = l.symbolTable(&names, &indexes)
+		headers = append(headers, elf.Section64{
+			Name: names.Add(".symtab"), Type: uint32(elf.SHT_SYMTAB), Off: symtabAt, Size: uint64(len(symtab)),
+			Link: uint32(len(headers) + 1), Info: locals, Addralign: 8, Entsize: elf64.SymSize,
+		})
+	}
+	strtabName, strtabIndex := names.Add(".strtab"), len(headers)
 	namesAt := symtabAt + uint64(len(symtab))
 	headersAt := elf64.AlignUp(namesAt+uint64(len(names)), 8)
-	strtabIndex := len(headers) + 1
 	headers = append(headers, elf.Section64{
-		Name: symtabName, Type: uint32(elf.SHT_SYMTAB), Off: symtabAt, Size: uint64(len(symtab)),
-		Link: uint32(strtabIndex), Info: locals, Addralign: 8, Entsize: elf64.SymSize,
-	}, elf.Section64{
 		Name: strtabName, Type: uint32(elf.SHT_STRTAB), Off: namesAt, Size: uint64(len(names)), Addralign: 1,
 	})
 
@@ -38,12 +41,15 @@ func (l *linker) write() {
 		elf64.PutProg(l.out[elf64.HeaderSize+i*elf64.ProgSize:], p)
 	}
 	for _, k := range l.order {
-		if k.HasBytes() {
+		if !k.IsLoaded() {
+			l.writeDebug(k)
+		} else if k.HasBytes() {
 			l.writeSection(k)
 		}
 	}
 	l.writeSlots()
 	l.writeLines()
+	l.writeBacktrace()
 	copy(l.out[symtabAt:], symtab)
 	copy(l.out[namesAt:], names)
 	for i, h := range headers {

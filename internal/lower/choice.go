@@ -25,12 +25,14 @@ func (l *Lowerer) caseBodies(n syntax.Node, j *join, blocks []ir.BlockID, begin 
 	t := l.pushTarget(n, j)
 	for i, clause := range l.f.List(n) {
 		l.start(blocks[i])
+		scope := l.openScope()
 		body, heads := l.f.Applied(clause)
 		if len(heads) > 0 && begin != nil && l.live {
 			begin(heads[0])
 		}
 		l.arm(body, j)
 		l.goTo(&l.targets[t].exit)
+		l.closeScope(scope)
 	}
 	l.popTarget()
 }

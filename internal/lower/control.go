@@ -107,6 +107,7 @@ func (l *Lowerer) optionalArm(n syntax.Node, j *join) {
 }
 
 func (l *Lowerer) block(n syntax.Node, j *join) {
+	defer l.closeScope(l.openScope())
 	depth := l.targets[l.pushTarget(n, j)].cleanups
 	final := syntax.None
 	for _, s := range l.f.List(n) {
@@ -169,6 +170,7 @@ func (l *Lowerer) ifExpr(n syntax.Node, j *join) {
 		}
 		l.at(cond)
 		yes, no := l.b.NewBlock(), l.b.NewBlock()
+		scope := l.openScope()
 		if l.f.Kind(cond) == syntax.Binding {
 			_, _, subject := l.f.Binding(cond)
 			v := l.matched(subject)
@@ -180,6 +182,7 @@ func (l *Lowerer) ifExpr(n syntax.Node, j *join) {
 			l.start(yes)
 		}
 		l.arm(then, j)
+		l.closeScope(scope)
 		if _, _, otherwise := l.f.If(n); otherwise == syntax.None && j == nil && !end.used() {
 			l.enter(no)
 			return
@@ -192,6 +195,7 @@ func (l *Lowerer) ifExpr(n syntax.Node, j *join) {
 }
 
 func (l *Lowerer) loop(n syntax.Node, j *join) {
+	defer l.closeScope(l.openScope())
 	loop, ended := l.f.For(n), l.b.NewBlock()
 	l.at(n)
 	var header ir.BlockID

@@ -79,6 +79,7 @@ type function struct {
 	targets []target
 	loops   int
 	cleanups
+	scopes
 }
 
 // A file is what the module knows of a source file.
@@ -117,6 +118,7 @@ func (l *Lowerer) Build(sym ir.SymID, f *ir.Func) {
 		object: def.object, convention: l.conventionOf(def.typ), returning: join{returns: true},
 	}
 	l.b.Pos = l.Module.Syms[sym].Pos
+	l.openScope()
 	params := l.receive(l.b.Begin(f, l.Module, sym, l.convention.sig))
 	if def.object == nil {
 		def.generate(params)
@@ -128,6 +130,7 @@ func (l *Lowerer) Build(sym ir.SymID, f *ir.Func) {
 		l.arrive(l.epilogue)
 		l.emitReturn(l.result)
 	}
+	l.closeScope(0)
 	l.b.End()
 }
 
@@ -140,6 +143,7 @@ func (l *Lowerer) sourceBody(params []value) {
 	for i, param := range l.f.List(signature) {
 		l.bind(l.f.Operand(param), params[i])
 	}
+	l.markParameters()
 	l.arm(body, &l.returning)
 }
 

@@ -29,6 +29,7 @@ func (l *Lowerer) newLocal(o *check.Object) value {
 func (l *Lowerer) declare(o *check.Object, place value) {
 	place.typ, place.tenure = o.Type, variable
 	l.locals[o.Index] = place
+	l.noteVariable(o, place)
 }
 
 func (l *Lowerer) bindings(n syntax.Node) {

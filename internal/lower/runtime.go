@@ -66,7 +66,7 @@ const (
 func (l *Lowerer) site(at source.Offset, why reason) ir.Fault {
 	const maxColumn = 1<<24 - 1
 	if !l.file.hasName {
-		l.file.name, l.file.hasName = l.text(l.f.Src.Name+"\x00"), true
+		l.file.name, l.file.hasName = l.text(l.f.Src.Name), true
 	}
 	l.atOffset(at)
 	return ir.Fault{File: l.file.name, Site: uint64(l.line)<<32 | uint64(min(l.file.Column(at), maxColumn))<<8 | uint64(why)}

@@ -169,11 +169,11 @@ func (l *Lowerer) pointee(p check.Pointer) ir.SymID {
 	return sym
 }
 
-// text returns the symbol of a string's bytes.
+// text returns the symbol of a string's bytes. A NUL follows, at which a debugger stops.
 func (l *Lowerer) text(s string) ir.SymID {
 	sym, known := l.texts[s]
 	if !known {
-		sym = l.newData(ir.Constant, []byte(s), 1)
+		sym = l.newData(ir.Constant, append([]byte(s), 0), 1)
 		l.texts[s] = sym
 	}
 	return sym

@@ -181,8 +181,10 @@ func (d *decoder) readPieces(lines []Line) (relocs uint64) {
 		if elf.SectionType(s.Type) == elf.SHT_RELA {
 			relocs += s.Size / elf64.RelaSize
 			check(relocs <= uint64(len(d.data)/elf64.RelaSize), "number of relocations")
+			continue
 		}
-		if elf.SectionFlag(s.Flags)&elf.SHF_ALLOC == 0 {
+		kind := d.kind(s)
+		if kind == NumKinds {
 			continue
 		}
 		check(count < len(d.Pieces), "number of pieces")
@@ -190,7 +192,7 @@ func (d *decoder) readPieces(lines []Line) (relocs uint64) {
 		count++
 		d.pieceOf[i] = PieceID(count)
 
-		p.Kind, p.Align, p.Zeros = d.kind(s), uint32(s.Addralign), d.next()
+		p.Kind, p.Align, p.Zeros = kind, uint32(s.Addralign), d.next()
 		check(s.Addralign <= MaxAlign && s.Addralign&(s.Addralign-1) == 0, "alignment")
 		check(p.Zeros == s.Size || p.Zeros < s.Size && p.Kind.HasBytes(), "size of a piece")
 		if p.Kind.HasBytes() {
@@ -205,8 +207,15 @@ func (d *decoder) readPieces(lines []Line) (relocs uint64) {
 	return relocs
 }
 
+// kind returns NumKinds for a section that is not a piece.
 func (d *decoder) kind(s elf.Section64) Kind {
 	switch flags, typ := elf.SectionFlag(s.Flags), elf.SectionType(s.Type); {
+	case flags&elf.SHF_ALLOC == 0:
+		kind := DebugInfo
+		for kind < NumKinds && !strings.HasPrefix(d.names[min(int(s.Name), len(d.names)):], kind.Section().Name+"\x00") {
+			kind++
+		}
+		return kind
 	case typ == elf.SHT_INIT_ARRAY:
 		return InitArray
 	case typ == elf.SHT_FINI_ARRAY:

@@ -33,8 +33,19 @@ const (
 	ThreadZero      // one copy a thread, without Bytes
 	InitArray       // addresses of functions to call before main
 	FiniArray       // addresses of functions to call after main, last first
+
+	// The rest are for debuggers, and are not loaded. An address in one of
+	// these keeps nothing alive, and is a dummy if its piece has been dropped.
+	DebugInfo
+	DebugAbbrev
+	DebugLine
+	DebugRanges
+	DebugFrame
 	NumKinds
 )
+
+// IsLoaded reports whether pieces of this kind are in a running program's memory.
+func (k Kind) IsLoaded() bool { return k < DebugInfo }
 
 // HasBytes reports whether pieces of this kind take room in a file.
 func (k Kind) HasBytes() bool { return k != Zero && k != ThreadZero }

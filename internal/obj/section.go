@@ -30,7 +30,8 @@ func (k Kind) Section() Section {
 	case FiniArray:
 		return Section{".fini_array", elf.SHT_FINI_ARRAY, writable}
 	}
-	panic("obj: no such kind of piece")
+	names := [...]string{".debug_info", ".debug_abbrev", ".debug_line", ".debug_ranges", ".debug_frame"}
+	return Section{names[k-DebugInfo], elf.SHT_PROGBITS, 0}
 }
 
 // SymType returns the ELF type of a symbol in a piece of this kind.

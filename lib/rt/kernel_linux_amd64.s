@@ -23,6 +23,13 @@ rt.enter_kernel:
 	ret
 	.size rt.enter_kernel, .-rt.enter_kernel
 
+# Gives the frame that its caller would leave for a callee.
+	.globl rt.here
+rt.here:
+	movq %rbp, %rax
+	movq (%rsp), %rdx
+	ret
+
 # A signal handler returns here, to make the rt_sigreturn call.
 	.globl rt.signal_return
 	.type rt.signal_return, @function

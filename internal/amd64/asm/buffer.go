@@ -26,6 +26,7 @@ type Buffer struct {
 	lines  []line
 	pos    ir.Pos
 	align  uint32
+	frames []frameChange
 
 	tables       []jumpTable
 	tableTargets []Label
@@ -64,7 +65,7 @@ type literal struct {
 func (b *Buffer) Reset() {
 	b.code, b.gaps, b.labels, b.fixups = b.code[:0], b.gaps[:0], b.labels[:0], b.fixups[:0]
 	b.relocs, b.lines, b.pos, b.align = b.relocs[:0], b.lines[:0], ir.NoPos, 0
-	b.tables, b.tableTargets = b.tables[:0], b.tableTargets[:0]
+	b.tables, b.tableTargets, b.frames = b.tables[:0], b.tableTargets[:0], b.frames[:0]
 	for _, l := range b.literals {
 		delete(b.literalIndex, l.bits)
 	}

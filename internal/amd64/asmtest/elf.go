@@ -50,7 +50,7 @@ func kindOf(s *elf.Section) (kind obj.Kind) {
 	if strings.HasPrefix(s.Name, ".data.rel.ro") {
 		return obj.ReadOnly
 	}
-	for kind < obj.NumKinds && (kind.Section().Type != s.Type || kind.Section().Flags != s.Flags) {
+	for kind < obj.NumKinds && (!kind.IsLoaded() || kind.Section().Type != s.Type || kind.Section().Flags != s.Flags) {
 		kind++
 	}
 	return kind

@@ -111,7 +111,7 @@ func kindNamed(name string) (kind obj.Kind, known bool) {
 	if within(".data.rel.ro") {
 		return obj.ReadOnly, true
 	}
-	for kind := range obj.NumKinds {
+	for kind := obj.Text; kind.IsLoaded(); kind++ {
 		if within(kind.Section().Name) {
 			return kind, true
 		}

@@ -52,6 +52,9 @@ func (g *Generator) Func(f *ir.Func, out *asm.Buffer) {
 	}
 }
 
+// Slots returns how far each slot of the last function is from RBP.
+func (g *Generator) Slots() []int32 { return g.frame.slots }
+
 func (g *Generator) block(b, next ir.BlockID) {
 	block := g.f.Block(b)
 	g.out.Bind(g.label(b))

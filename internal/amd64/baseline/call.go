@@ -9,8 +9,7 @@ import (
 func (g *Generator) prologue() {
 	f, out := g.f, g.out
 	sig, layout := &f.Module.Sigs[f.Sig], g.layouts.Of(f.Module, f.Sig)
-	out.Op1(asm.PUSH, asm.Unsized, asm.R(asm.RBP))
-	out.Op2(asm.MOV, asm.Q, asm.R(asm.RBP), asm.R(asm.RSP))
+	out.Link()
 	abi.GrowStack(out, g.frame.size)
 	if sig.Variadic {
 		g.saveArgumentRegisters()
@@ -34,7 +33,9 @@ func (g *Generator) epilogue(results []ir.Value) {
 		g.load(r, results[i])
 	}
 	g.out.Op0(asm.LEAVE)
+	g.out.SetFrame(asm.Frame{})
 	g.out.Op0(asm.RET)
+	g.out.SetFrame(asm.Frame{Stage: asm.Linked})
 }
 
 // call stores the stack arguments first, since copying one may itself be a call.

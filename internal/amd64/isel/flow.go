@@ -120,13 +120,14 @@ func (e *emitter) emitBlocks() {
 	for i := range e.edges {
 		if edge := &e.edges[i]; edge.detour {
 			e.b.Bind(edge.label)
+			e.describeFrame(e.Edges[i].To)
 			e.take(uint32(i), false)
 		}
 	}
 }
 
 func (e *emitter) emitBlock(b *regalloc.Block, state *blockState) {
-	if state.aligned {
+	if e.describeFrame(e.current); state.aligned {
 		e.alignLoop(e.Loops[b.Loop])
 	}
 	if state.preds > 0 {
@@ -267,6 +268,7 @@ func (e *emitter) branch(t test, taken, other uint32) {
 		e.jumpIf(t.negated(), skip)
 		e.take(taken, false)
 		e.b.Bind(skip)
+		e.describeFrame(e.current)
 	}
 	e.take(other, true)
 }

@@ -164,15 +164,22 @@ func (e *emitter) locNeedsFrame(l regalloc.Loc) bool {
 	return l.Kind() == regalloc.InSlot
 }
 
-// link starts a frame.
-func (e *emitter) link() {
-	e.b.Op1(asm.PUSH, asm.Unsized, asm.R(asm.RBP))
-	e.b.Op2(asm.MOV, asm.Q, asm.R(asm.RBP), asm.R(asm.RSP))
+// describeFrame tells debuggers that the code to come has a block's frame.
+func (e *emitter) describeFrame(b uint32) {
+	switch {
+	case !e.blocks[b].framed:
+		e.b.SetFrame(asm.Frame{})
+	case e.Blocks[b].Aborts:
+		e.b.SetFrame(asm.Frame{Stage: asm.Linked})
+	default:
+		e.b.SetFrame(asm.Frame{Stage: asm.Linked, Saved: e.saved})
+	}
 }
 
 // prologue makes the frame for a block, saving nothing if it would never be restored.
 func (e *emitter) prologue(b uint32) {
-	e.link()
+	e.b.SetFrame(asm.Frame{})
+	e.b.Link()
 	if e.Blocks[b].Aborts {
 		abi.GrowStack(e.b, e.size+word*int32(e.saved.Len()))
 		return
@@ -180,6 +187,7 @@ func (e *emitter) prologue(b uint32) {
 	for r := range e.saved.All {
 		e.b.Op1(asm.PUSH, asm.Unsized, asm.R(r))
 	}
+	e.describeFrame(b)
 	abi.GrowStack(e.b, e.size)
 }
 
@@ -193,4 +201,5 @@ func (e *emitter) epilogue() {
 		}
 	}
 	e.b.Op1(asm.POP, asm.Unsized, asm.R(asm.RBP))
+	e.b.SetFrame(asm.Frame{})
 }

@@ -71,6 +71,7 @@ func (e *emitter) emitStubs() {
 	}
 	for _, tail := range e.tails {
 		b.Bind(tail.label)
+		b.SetFrame(asm.Frame{})
 		e.syms.LoadAddress(b, asm.RDX, tail.file, 0)
 		b.Op1(asm.JMP, asm.Unsized, asm.ToSym(e.syms.Named(ir.FaultHandler)))
 	}
@@ -80,8 +81,11 @@ func (e *emitter) emitStubs() {
 func (e *emitter) emitFault(stub *faultStub) {
 	e.b.Bind(stub.label)
 	e.b.SetPos(stub.pos)
-	if !stub.framed {
-		e.link()
+	if stub.framed {
+		e.b.SetFrame(asm.Frame{Stage: asm.Linked})
+	} else {
+		e.b.SetFrame(asm.Frame{})
+		e.b.Link()
 	}
 	// A 32-bit move to the same register still clears the upper half.
 	pass := func(to asm.Reg, from asm.Operand) {

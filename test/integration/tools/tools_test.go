@@ -1,4 +1,4 @@
-// Package tools tests ww fmt, doc, init and lsp as people use them.
+// Package tools tests ww fmt, doc, init and lsp, and debugging, as people use them.
 package tools
 
 import (
@@ -35,9 +35,14 @@ func TestDoc(t *testing.T)     { run(t, "testdata/doc.txtar") }
 func TestInit(t *testing.T)    { run(t, "testdata/init.txtar") }
 func TestFormats(t *testing.T) { run(t, "testdata/formats.txtar") }
 
-func TestNeovim(t *testing.T) {
-	if _, err := exec.LookPath("nvim"); err != nil {
-		t.Skip("needs nvim")
+func TestBacktraces(t *testing.T) { run(t, "testdata/backtraces.txtar") }
+
+func runWith(t *testing.T, tool, script string) {
+	if _, err := exec.LookPath(tool); err != nil {
+		t.Skip("needs " + tool)
 	}
-	run(t, "testdata/neovim.txtar")
+	run(t, script)
 }
+
+func TestNeovim(t *testing.T) { runWith(t, "nvim", "testdata/neovim.txtar") }
+func TestGDB(t *testing.T)    { runWith(t, "gdb", "testdata/gdb.txtar") }

@@ -1,0 +1,310 @@
+// Package dwarf describes one package's object to debuggers, in DWARF 4.
+//
+// It claims to be C, whose expressions every debugger can evaluate. What C
+// lacks is told with DWARF's own means, so that no script need be loaded: a
+// slice is an array whose place and length are found at run time, and a tagged
+// union is a struct with variants.
+package dwarf
+
+import (
+	"debug/dwarf"
+	"encoding/binary"
+	"strings"
+
+	"ww/internal/check"
+	"ww/internal/ir"
+	"ww/internal/lower"
+	"ww/internal/obj"
+	"ww/internal/source"
+)
+
+const (
+	version     = 4
+	addressSize = 8
+	languageC99 = 0x0c
+)
+
+// The operations of location expressions.
+const (
+	opAddress       = 0x03
+	opDeref         = 0x06
+	opPlusConstant  = 0x23
+	opFrameRelative = 0x91
+	opObjectAddress = 0x97
+	opCallFrame     = 0x9c
+)
+
+// Code is what the back end knows of a function.
+type Code struct {
+	Sym   obj.SymID
+	Piece *obj.Piece
+	// Unwind is its call frame instructions.
+	Unwind []byte
+	// Slots, plus SlotBase, are offsets from where the stack pointer was before the call.
+	Slots    []int32
+	SlotBase int32
+}
+
+// A Unit collects the description of an object as that is made.
+type Unit struct {
+	info   *check.Info
+	module *ir.Module
+	object *obj.Object
+
+	entries, abbrevs, lines, ranges, frames section
+	typeTable
+	cursors map[*source.File]*sourceFile
+	// hasPrologue marks the functions whose first line is all prologue.
+	hasPrologue map[obj.SymID]bool
+}
+
+type sourceFile struct {
+	source.Cursor
+	number uint64
+}
+
+// NewUnit starts to describe an object. entryUnwind is the end of a common information entry.
+func NewUnit(info *check.Info, m *ir.Module, o *obj.Object, entryUnwind []byte) *Unit {
+	u := &Unit{info: info, module: m, object: o, typeTable: newTypeTable(), cursors: map[*source.File]*sourceFile{}, hasPrologue: map[obj.SymID]bool{}}
+	for i, s := range u.sections() {
+		s.Kind = obj.DebugInfo + obj.Kind(i)
+		s.sym = o.AddSym(obj.Symbol{Name: ".L" + strings.TrimPrefix(s.Kind.Section().Name, ".")})
+	}
+	u.writeAbbreviations()
+
+	e := &u.entries
+	e.open()
+	e.u16(version)
+	e.offset(&u.abbrevs, 0)
+	e.u8(addressSize, byte(compileUnit))
+	e.text("ww")
+	e.u8(languageC99)
+	e.text(info.Package.Path)
+	e.offset(&u.lines, 0)
+	e.u64(0)
+	// Finish puts the unit's ranges last, and corrects this.
+	e.offset(&u.ranges, 0)
+
+	const commonEntry, frameVersion, noAugmentation = 0xffffffff, 1, 0
+	start := u.frames.open()
+	u.frames.u32(commonEntry)
+	u.frames.u8(frameVersion, noAugmentation)
+	u.frames.u8(entryUnwind...)
+	u.frames.closeAligned(start)
+	return u
+}
+
+func (u *Unit) sections() [5]*section {
+	return [...]*section{&u.entries, &u.abbrevs, &u.lines, &u.ranges, &u.frames}
+}
+
+// Function describes one that has just been compiled. fn is nil if it has no source.
+func (u *Unit) Function(sym ir.SymID, fn *check.Object, scopes []lower.Scope, code Code) {
+	start := u.frames.open()
+	u.frames.offset(&u.frames, 0)
+	u.frames.address(code.Sym, 0)
+	u.frames.u64(code.Piece.Size())
+	u.frames.u8(code.Unwind...)
+	u.frames.closeAligned(start)
+	if fn == nil {
+		return
+	}
+	u.hasPrologue[code.Sym] = len(scopes) > 0
+	e, name := &u.entries, fn.Name
+	if fn.Instance || len(scopes) == 0 {
+		name = u.module.Syms[sym].Name
+	}
+	result := fn.Type.Elem
+	if result.Size() == 0 || len(scopes) == 0 {
+		e.u8(byte(procedure))
+		u.declaration(name, fn)
+	} else {
+		e.u8(byte(function))
+		u.declaration(name, fn)
+		u.typeRef(result, asValue)
+	}
+	e.address(code.Sym, 0)
+	e.u32(uint32(code.Piece.Size()))
+	e.u8(1, opCallFrame)
+	if len(scopes) > 0 {
+		u.scopes(scopes, code)
+	}
+	e.u8(0)
+}
+
+// Global describes a variable of the package.
+func (u *Unit) Global(o *check.Object, sym obj.SymID) {
+	u.entries.u8(byte(global))
+	u.declaration(o.Name, o)
+	u.typeRef(o.Type, asValue)
+	u.entries.u8(1+addressSize, opAddress)
+	u.entries.address(sym, 0)
+}
+
+// declaration writes a name, and the file and line of an object.
+func (u *Unit) declaration(name string, o *check.Object) {
+	span := o.Span()
+	f := u.cursors[span.File]
+	if f == nil {
+		f = &sourceFile{Cursor: span.File.Cursor()}
+		for i, name := range u.module.Files {
+			if name == span.File.Name {
+				f.number = uint64(i + 1)
+			}
+		}
+		u.cursors[span.File] = f
+	}
+	u.entries.text(name)
+	u.entries.uleb(f.number)
+	u.entries.uleb(uint64(f.Line(span.Start)))
+}
+
+// Finish adds the description to the object, which is otherwise complete.
+func (u *Unit) Finish() {
+	u.writeTypes()
+	u.entries.u8(0)
+	u.entries.close(0)
+	u.entries.Relocs[2].Addend = int64(len(u.ranges.Bytes))
+	u.writeLines()
+	for _, s := range u.sections() {
+		u.object.Define(s.sym, obj.Local, s.Piece)
+	}
+}
+
+// A section is a piece that is being written.
+type section struct {
+	obj.Piece
+	sym obj.SymID // its start
+}
+
+func (s *section) u8(bytes ...byte) { s.Bytes = append(s.Bytes, bytes...) }
+func (s *section) u16(n uint16)     { s.Bytes = binary.LittleEndian.AppendUint16(s.Bytes, n) }
+func (s *section) u32(n uint32)     { s.Bytes = binary.LittleEndian.AppendUint32(s.Bytes, n) }
+func (s *section) u64(n uint64)     { s.Bytes = binary.LittleEndian.AppendUint64(s.Bytes, n) }
+func (s *section) uleb(n uint64)    { s.Bytes = binary.AppendUvarint(s.Bytes, n) }
+func (s *section) text(t string)    { s.Bytes = append(append(s.Bytes, t...), 0) }
+
+func (s *section) sleb(n int64) {
+	for ; n < -64 || n >= 64; n >>= 7 {
+		s.u8(byte(n) | 0x80)
+	}
+	s.u8(byte(n) & 0x7f)
+}
+
+func (s *section) address(sym obj.SymID, addend int64) {
+	s.Relocs = append(s.Relocs, obj.Reloc{Offset: uint32(len(s.Bytes)), Kind: obj.Abs64, Sym: sym, Addend: addend})
+	s.u64(0)
+}
+
+// offset refers to a place in a section, where other units' parts will come first.
+func (s *section) offset(in *section, at int) {
+	s.Relocs = append(s.Relocs, obj.Reloc{Offset: uint32(len(s.Bytes)), Kind: obj.Abs32, Sym: in.sym, Addend: int64(at)})
+	s.u32(0)
+}
+
+// open leaves room for the length of what is written until close.
+func (s *section) open() (start int) {
+	s.u32(0)
+	return len(s.Bytes) - 4
+}
+
+func (s *section) close(start int) { s.patch(start, len(s.Bytes)-start-4) }
+
+func (s *section) closeAligned(start int) {
+	for len(s.Bytes)%addressSize != 0 {
+		s.u8(0)
+	}
+	s.close(start)
+}
+
+func (s *section) patch(at, n int) { binary.LittleEndian.PutUint32(s.Bytes[at:], uint32(n)) }
+
+// An abbreviation is a sort of entry, with the attributes that it has.
+type abbreviation uint8
+
+const (
+	compileUnit abbreviation = 1 + iota
+	function
+	procedure
+	lexicalBlock
+	parameter
+	variable
+	global
+	baseType
+	pointerType
+	opaquePointerType
+	typedef
+	structType
+	unionType
+	member
+	embedded
+	variantPart
+	variant
+	enumType
+	enumerator
+	arrayType
+	fixedBounds
+	sliceType
+	sliceBounds
+	functionType
+)
+
+const (
+	formAddress    = 0x01
+	formData4      = 0x06
+	formString     = 0x08
+	formData1      = 0x0b
+	formSigned     = 0x0d
+	formUnsigned   = 0x0f
+	formRef4       = 0x13
+	formOffset     = 0x17
+	formExpression = 0x18
+	formPresent    = 0x19
+)
+
+func (u *Unit) writeAbbreviations() {
+	type attribute struct {
+		name dwarf.Attr
+		form byte
+	}
+	name, typ := attribute{dwarf.AttrName, formString}, attribute{dwarf.AttrType, formRef4}
+	file, line := attribute{dwarf.AttrDeclFile, formUnsigned}, attribute{dwarf.AttrDeclLine, formUnsigned}
+	low, high := attribute{dwarf.AttrLowpc, formAddress}, attribute{dwarf.AttrHighpc, formData4}
+	base, location := attribute{dwarf.AttrFrameBase, formExpression}, attribute{dwarf.AttrLocation, formExpression}
+	ranges, external := attribute{dwarf.AttrRanges, formOffset}, attribute{dwarf.AttrExternal, formPresent}
+	size, at := attribute{dwarf.AttrByteSize, formUnsigned}, attribute{dwarf.AttrDataMemberLoc, formUnsigned}
+	const leaf, parent = 0, 1
+	add := func(a abbreviation, tag dwarf.Tag, children byte, attributes ...attribute) {
+		u.abbrevs.u8(byte(a), byte(tag), children)
+		for _, attr := range attributes {
+			u.abbrevs.u8(byte(attr.name), attr.form)
+		}
+		u.abbrevs.u8(0, 0)
+	}
+	add(compileUnit, dwarf.TagCompileUnit, parent, attribute{dwarf.AttrProducer, formString}, attribute{dwarf.AttrLanguage, formData1},
+		name, attribute{dwarf.AttrStmtList, formOffset}, low, ranges)
+	add(function, dwarf.TagSubprogram, parent, name, file, line, typ, low, high, base, external)
+	add(procedure, dwarf.TagSubprogram, parent, name, file, line, low, high, base, external)
+	add(lexicalBlock, dwarf.TagLexDwarfBlock, parent, ranges)
+	add(parameter, dwarf.TagFormalParameter, leaf, name, file, line, typ, location)
+	add(variable, dwarf.TagVariable, leaf, name, file, line, typ, location)
+	add(global, dwarf.TagVariable, leaf, name, file, line, typ, location)
+	add(baseType, dwarf.TagBaseType, leaf, name, size, attribute{dwarf.AttrEncoding, formData1})
+	add(pointerType, dwarf.TagPointerType, leaf, typ)
+	add(opaquePointerType, dwarf.TagPointerType, leaf)
+	add(typedef, dwarf.TagTypedef, leaf, name, typ)
+	add(structType, dwarf.TagStructType, parent, name, size)
+	add(unionType, dwarf.TagUnionType, parent, name, size)
+	add(member, dwarf.TagMember, leaf, name, typ, at)
+	add(embedded, dwarf.TagMember, leaf, typ, at)
+	add(variantPart, dwarf.TagVariantPart, parent, attribute{dwarf.AttrDiscr, formRef4})
+	add(variant, dwarf.TagVariant, parent, attribute{dwarf.AttrDiscrValue, formUnsigned})
+	add(enumType, dwarf.TagEnumerationType, parent, name, size, typ)
+	add(enumerator, dwarf.TagEnumerator, leaf, name, attribute{dwarf.AttrConstValue, formSigned})
+	add(arrayType, dwarf.TagArrayType, parent, typ)
+	add(fixedBounds, dwarf.TagSubrangeType, leaf, attribute{dwarf.AttrCount, formUnsigned})
+	add(sliceType, dwarf.TagArrayType, parent, typ, attribute{dwarf.AttrDataLocation, formExpression})
+	add(sliceBounds, dwarf.TagSubrangeType, leaf, attribute{dwarf.AttrCount, formExpression})
+	add(functionType, dwarf.TagSubroutineType, leaf)
+	u.abbrevs.u8(0)
+}

@@ -1,0 +1,90 @@
+package dwarf
+
+import (
+	"ww/internal/ir"
+	"ww/internal/obj"
+)
+
+// The instructions of a line program. Each from firstSpecial on advances both
+// the address and the line by a little, and adds a row.
+const (
+	lineExtended    = 0
+	lineAdvanceCode = 2
+	lineAdvanceLine = 3
+	lineSetFile     = 4
+	linePrologueEnd = 10
+	firstSpecial    = 13
+
+	lineEndSequence = 1
+	lineSetAddress  = 2
+
+	leastLineStep, lineSteps = -1, 5
+)
+
+// writeLines writes the line program, and the ranges of the code that it covers.
+func (u *Unit) writeLines() {
+	const instructionUnit, operationsEach, rowsAreStatements = 1, 1, 1
+	s := &u.lines
+	s.open()
+	s.u16(version)
+	header := s.open()
+	s.u8(instructionUnit, operationsEach, rowsAreStatements, leastLineStep&0xff, lineSteps, firstSpecial)
+	s.u8(0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1) // how many operands each standard instruction has
+	s.u8(0)                                  // no directories
+	for _, name := range u.object.Files {
+		s.text(name)
+		s.u8(0, 0, 0)
+	}
+	s.u8(0)
+	s.close(header)
+	done := make([]bool, len(u.object.Pieces))
+	for id, sym := range u.object.Syms {
+		if !sym.Binding.Defined() || done[sym.Piece] {
+			continue
+		}
+		done[sym.Piece] = true
+		if p := &u.object.Pieces[sym.Piece]; p.Kind == obj.Text && len(p.Lines) > 0 {
+			u.sequence(p, obj.SymID(id), -int64(sym.Offset))
+			u.ranges.address(obj.SymID(id), -int64(sym.Offset))
+			u.ranges.address(obj.SymID(id), int64(p.Size())-int64(sym.Offset))
+		}
+	}
+	s.close(0)
+	u.endRanges()
+}
+
+// sequence writes the rows of a piece, which starts at an addend from a symbol.
+func (u *Unit) sequence(p *obj.Piece, sym obj.SymID, addend int64) {
+	s := &u.lines
+	s.u8(lineExtended, 1+addressSize, lineSetAddress)
+	s.address(sym, addend)
+	offset, last := uint32(0), ir.Position{Line: 1}
+	for i, line := range p.Lines {
+		at := u.object.Positions[line.Pos]
+		if i == 1 && u.hasPrologue[sym] {
+			s.u8(linePrologueEnd)
+		} else if i > 0 && at.File == last.File && at.Line == last.Line {
+			continue
+		}
+		if at.File != last.File {
+			s.u8(lineSetFile)
+			s.uleb(uint64(at.File) + 1)
+		}
+		step, distance := int64(at.Line)-int64(last.Line), int64(line.Offset-offset)
+		if step < leastLineStep || step >= leastLineStep+lineSteps {
+			s.u8(lineAdvanceLine)
+			s.sleb(step)
+			step = 0
+		}
+		if firstSpecial+lineSteps*(distance+1) > 1<<8 {
+			s.u8(lineAdvanceCode)
+			s.uleb(uint64(distance))
+			distance = 0
+		}
+		s.u8(byte(firstSpecial + lineSteps*distance + step - leastLineStep))
+		offset, last = line.Offset, at
+	}
+	s.u8(lineAdvanceCode)
+	s.uleb(p.Size() - uint64(offset))
+	s.u8(lineExtended, 1, lineEndSequence)
+}

@@ -1,0 +1,105 @@
+package dwarf
+
+import (
+	"math"
+
+	"ww/internal/ir"
+	"ww/internal/lower"
+)
+
+// A span is some of a function's code, by offset.
+type span struct{ start, end uint32 }
+
+// scopes writes a function's variables, in a block for each scope that has any.
+func (u *Unit) scopes(scopes []lower.Scope, code Code) {
+	// shown is the nearest scope, at or around each, that gets an entry.
+	shown := make([]int, len(scopes))
+	for i, s := range scopes {
+		if shown[i] = shown[s.Parent]; len(s.Variables) > 0 {
+			shown[i] = i
+		}
+	}
+	spans := codeOfScopes(scopes, shown, code)
+	open := []int{0}
+	for i, s := range scopes {
+		if i > 0 && len(spans[i]) == 0 {
+			continue
+		}
+		for ; open[len(open)-1] != shown[s.Parent]; open = open[:len(open)-1] {
+			u.entries.u8(0)
+		}
+		if i > 0 {
+			u.block(spans[i], code)
+			open = append(open, i)
+		}
+		for _, v := range s.Variables {
+			u.variable(v, code)
+		}
+	}
+	for range open[1:] {
+		u.entries.u8(0)
+	}
+}
+
+// codeOfScopes returns the code of each shown scope but the function's own.
+func codeOfScopes(scopes []lower.Scope, shown []int, code Code) [][]span {
+	first := scopes[0].First
+	innermost := make([]int, scopes[0].End-first)
+	for i, s := range scopes[1:] {
+		for pos := s.First; pos < s.End && shown[i+1] == i+1; pos++ {
+			innermost[pos-first] = i + 1
+		}
+	}
+	spans, lines := make([][]span, len(scopes)), code.Piece.Lines
+	for i, line := range lines {
+		if line.Pos < first || line.Pos >= first+ir.Pos(len(innermost)) {
+			continue
+		}
+		run := span{line.Offset, uint32(code.Piece.Size())}
+		if i+1 < len(lines) {
+			run.end = lines[i+1].Offset
+		}
+		for s := innermost[line.Pos-first]; s != 0 && run.start < run.end; s = shown[scopes[s].Parent] {
+			if n := len(spans[s]); n > 0 && spans[s][n-1].end == run.start {
+				spans[s][n-1].end = run.end
+			} else {
+				spans[s] = append(spans[s], run)
+			}
+		}
+	}
+	return spans
+}
+
+func (u *Unit) block(spans []span, code Code) {
+	u.entries.u8(byte(lexicalBlock))
+	u.entries.offset(&u.ranges, len(u.ranges.Bytes))
+	const selectsBase = math.MaxUint64
+	u.ranges.u64(selectsBase)
+	u.ranges.address(code.Sym, 0)
+	for _, s := range spans {
+		u.ranges.u64(uint64(s.start))
+		u.ranges.u64(uint64(s.end))
+	}
+	u.endRanges()
+}
+
+func (u *Unit) endRanges() {
+	u.ranges.u64(0)
+	u.ranges.u64(0)
+}
+
+func (u *Unit) variable(v lower.Variable, code Code) {
+	e, kind := &u.entries, variable
+	if v.IsParameter {
+		kind = parameter
+	}
+	e.u8(byte(kind))
+	u.declaration(v.Name, v.Object)
+	u.typeRef(v.Type, asValue)
+	length := len(e.Bytes)
+	e.u8(0, opFrameRelative)
+	if e.sleb(int64(code.Slots[v.Slot]) + int64(code.SlotBase) + int64(v.Offset)); v.Indirect {
+		e.u8(opDeref)
+	}
+	e.Bytes[length] = byte(len(e.Bytes) - length - 1)
+}

@@ -1,0 +1,231 @@
+package dwarf
+
+import (
+	"strconv"
+
+	"ww/internal/types"
+)
+
+// The encodings of base types.
+const (
+	encodingBool     = 0x02
+	encodingFloat    = 0x04
+	encodingSigned   = 0x05
+	encodingUnsigned = 0x07
+	encodingChar     = 0x08
+	encodingUnicode  = 0x10
+)
+
+// A usage is a way of describing a type.
+type usage uint8
+
+const (
+	asValue usage = iota
+	// asElement shows slices and strings as their three words. gdb would give
+	// every element of an array the length that the first has.
+	asElement
+	// asData is the pointer in such a slice, and asItems what that leads to.
+	asData
+	asItems
+	// asChar makes a byte print as text.
+	asChar
+)
+
+type description struct {
+	typ   *types.Type
+	usage usage
+}
+
+// A typeTable holds the types that entries mention. They are written last.
+type typeTable struct {
+	indexes map[description]int
+	wanted  []description
+	refs    []typeRef
+}
+
+type typeRef struct{ at, index int }
+
+func newTypeTable() typeTable { return typeTable{indexes: map[description]int{}} }
+
+func (u *Unit) typeRef(t *types.Type, how usage) {
+	if how == asElement && t.IsScalar() {
+		how = asValue
+	}
+	d := description{t, how}
+	index, known := u.indexes[d]
+	if !known {
+		index = len(u.wanted)
+		u.indexes[d], u.wanted = index, append(u.wanted, d)
+	}
+	u.refs = append(u.refs, typeRef{len(u.entries.Bytes), index})
+	u.entries.u32(0)
+}
+
+func (u *Unit) writeTypes() {
+	var offsets []int
+	for i := 0; i < len(u.wanted); i++ {
+		offsets = append(offsets, len(u.entries.Bytes))
+		u.writeType(u.wanted[i].typ, u.wanted[i].usage)
+	}
+	for _, ref := range u.refs {
+		u.entries.patch(ref.at, offsets[ref.index])
+	}
+}
+
+func (u *Unit) nameOf(t *types.Type) string { return t.Within(u.info.Package.Path) }
+
+// sized starts an entry with a name and a size.
+func (u *Unit) sized(kind abbreviation, name string, size uint32) {
+	u.entries.u8(byte(kind))
+	u.entries.text(name)
+	u.entries.uleb(uint64(size))
+}
+
+func (u *Unit) writeType(t *types.Type, how usage) {
+	e := &u.entries
+	switch under := t.Under(); {
+	case how == asChar:
+		u.sized(baseType, "char", 1)
+		e.u8(encodingChar)
+	case how == asData:
+		e.u8(byte(pointerType))
+		u.elementRef(under)
+	case how == asItems:
+		e.u8(byte(sliceType))
+		u.elementRef(under)
+		e.u8(2, opObjectAddress, opDeref)
+		e.u8(byte(sliceBounds), 4, opObjectAddress, opPlusConstant, types.LengthOffset, opDeref, 0)
+	case under.Kind == types.Enum:
+		u.enum(t)
+	case under.Kind == types.Tagged:
+		u.tagged(t, how)
+	case under.Kind == types.Str || under.Kind == types.Slice:
+		u.slice(t, how)
+	case under.Kind == types.Struct || under.Kind == types.Union || under.Kind == types.Tuple || under.Kind == types.Valist || under.IsUnit():
+		u.record(t, how)
+	case t != under:
+		e.u8(byte(typedef))
+		e.text(u.nameOf(t))
+		u.typeRef(under, how)
+	default:
+		u.unnamed(t)
+	}
+}
+
+func (u *Unit) elementRef(t *types.Type) {
+	switch byte := u.info.Types.Basic(types.U8); {
+	case t.Kind == types.Str:
+		u.typeRef(byte, asChar)
+	case t.Elem.Flaw() != types.NoFlaw:
+		u.typeRef(byte, asValue)
+	default:
+		u.typeRef(t.Elem, asElement)
+	}
+}
+
+func (u *Unit) unnamed(t *types.Type) {
+	switch e := &u.entries; {
+	case t.Kind == types.Null || t.Kind == types.Pointer && t.Elem.Is(types.Opaque):
+		e.u8(byte(opaquePointerType))
+	case t.Kind == types.Pointer && t.Elem.Is(types.Unbounded):
+		e.u8(byte(pointerType))
+		u.elementRef(t.Elem.Under())
+	case t.Kind == types.Pointer:
+		e.u8(byte(pointerType))
+		u.typeRef(t.Elem, asValue)
+	case t.Kind == types.Array || t.Kind == types.Unbounded:
+		e.u8(byte(arrayType))
+		u.elementRef(t)
+		e.u8(byte(fixedBounds))
+		e.uleb(uint64(t.Len))
+		e.u8(0)
+	case t.Kind == types.Func:
+		e.u8(byte(functionType))
+	case t.IsScalar():
+		u.sized(baseType, u.nameOf(t), t.Size())
+		e.u8(encodingOf(t))
+	default:
+		u.record(t, asValue)
+	}
+}
+
+func encodingOf(t *types.Type) byte {
+	switch {
+	case t.Kind == types.Bool:
+		return encodingBool
+	case t.Kind == types.Rune:
+		return encodingUnicode
+	case t.IsFloat():
+		return encodingFloat
+	case t.IsSigned():
+		return encodingSigned
+	}
+	return encodingUnsigned
+}
+
+func (u *Unit) enum(t *types.Type) {
+	u.sized(enumType, u.nameOf(t), t.Size())
+	u.typeRef(t.Storage(), asValue)
+	for _, m := range u.info.EnumMembers(t) {
+		u.entries.u8(byte(enumerator))
+		u.entries.text(m.Name)
+		u.entries.sleb(int64(m.Bits))
+	}
+	u.entries.u8(0)
+}
+
+func (u *Unit) member(name string, t *types.Type, how usage, offset uint32) {
+	if name == "" {
+		u.entries.u8(byte(embedded))
+	} else {
+		u.entries.u8(byte(member))
+		u.entries.text(name)
+	}
+	u.typeRef(t, how)
+	u.entries.uleb(uint64(offset))
+}
+
+func (u *Unit) record(t *types.Type, how usage) {
+	kind := structType
+	if t.Is(types.Union) {
+		kind, how = unionType, asElement
+	}
+	u.sized(kind, u.nameOf(t), t.Size())
+	for i, f := range t.Under().Fields {
+		if t.Is(types.Tuple) {
+			f.Name = "_" + strconv.Itoa(i)
+		}
+		if f.Name != "_" {
+			u.member(f.Name, f.Type, how, f.Offset)
+		}
+	}
+	u.entries.u8(0)
+}
+
+func (u *Unit) slice(t *types.Type, how usage) {
+	size := u.info.Types.Basic(types.Size)
+	u.sized(structType, u.nameOf(t), t.Size())
+	if how == asElement {
+		u.member("data", t, asData, 0)
+	} else {
+		u.member("data", t, asItems, 0)
+	}
+	u.member("length", size, asValue, types.LengthOffset)
+	u.member("capacity", size, asValue, types.CapacityOffset)
+	u.entries.u8(0)
+}
+
+func (u *Unit) tagged(t *types.Type, how usage) {
+	e := &u.entries
+	u.sized(structType, u.nameOf(t), t.Size())
+	e.u8(byte(variantPart))
+	e.u32(uint32(len(e.Bytes) + 4))
+	u.member("tag", u.info.Types.Basic(types.U32), asValue, 0)
+	for tag, m := range t.Under().Members {
+		e.u8(byte(variant))
+		e.uleb(uint64(tag))
+		u.member(u.nameOf(m), m, how, t.PayloadOffset())
+		e.u8(0)
+	}
+	e.u8(0, 0)
+}
