@@ -31,10 +31,10 @@ const (
 
 type testFlags struct {
 	buildFlags
-	run                              testrun.Options
-	selection                        testrun.Selection
-	verbose, list, compileOnly, json bool
-	shuffle, shard, output, junit    string
+	run                                         testrun.Options
+	selection                                   testrun.Selection
+	verbose, list, compileOnly, json, cover     bool
+	shuffle, shard, output, junit, coverProfile string
 }
 
 func testCommand() *cobra.Command {
@@ -75,6 +75,8 @@ func (f *testFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.run.NoSkips, "no-skips", false, "count a skip as a failure")
 	flags.BoolVar(&f.json, "json", false, "print only events in the format of go test -json")
 	flags.StringVar(&f.junit, "junit", "", "also write a JUnit XML report to `FILE`")
+	flags.BoolVar(&f.cover, "cover", false, "show what share of each package's lines its tests ran")
+	flags.StringVar(&f.coverProfile, "coverprofile", "", "as --cover, and write the counts to `FILE`, in LCOV's format")
 	flags.BoolVarP(&f.compileOnly, "compile", "c", false, "write the test binary NAME.test, and do not run it")
 	flags.StringVarP(&f.output, "output", "o", "", "with -c, write the binary to `FILE`")
 	f.addAll(flags)
@@ -93,7 +95,9 @@ func (f *testFlags) interpret(args []string) (packages []string, err error) {
 		}
 	}
 	f.run.Jobs, f.verbose = f.jobs, f.verbose || f.run.NoFork // whose output belongs to no one test
-	switch {
+	switch f.cover = f.cover || f.coverProfile != ""; {
+	case f.cover && (f.compileOnly || f.list):
+		return nil, usagef("--cover reports on a run, and -c and --list run nothing")
 	case f.output != "" && !f.compileOnly:
 		return nil, usagef("-o needs -c")
 	case f.output != "" && (len(packages) > 1 || slices.ContainsFunc(packages, load.IsPattern)):
@@ -150,10 +154,16 @@ func (f *testFlags) test(s *session) error {
 			return fmt.Errorf("cannot unpack the library: %w", err)
 		}
 	}
+	if f.cover {
+		plan.Cover()
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	runner := &testrun.Runner{Options: f.run, Plan: plan, Loader: s.loader, Builder: s.builder}
 	ok, err := runner.Run(ctx, f.reporters(s, runner)...)
+	if err == nil && f.coverProfile != "" {
+		err = plan.WriteProfile(f.coverProfile)
+	}
 	if err == nil && !ok {
 		return errReported
 	}

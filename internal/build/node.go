@@ -64,7 +64,7 @@ type result struct {
 
 // sourceKey covers all that makes the package what it is, other than its imports' contents.
 func sourceKey(p *load.Package) cache.Key {
-	inputs := []string{p.Path, fmt.Sprint(p.IsProgram, p.RunsTests, len(p.Imports))}
+	inputs := []string{p.Path, fmt.Sprint(p.IsProgram, p.RunsTests, len(p.Imports), p.FirstCounter)}
 	for _, path := range slices.Sorted(maps.Keys(p.Imports)) {
 		inputs = append(inputs, path, p.Imports[path].Path)
 	}
@@ -197,6 +197,9 @@ func (n *node) store(key cache.Key, r *result) {
 func (n *node) options(r *result) compile.Options {
 	all := n.builder.opts
 	opts := compile.Options{Program: n.IsProgram, Tests: n.RunsTests, Optimize: all.Optimize, Strip: all.Strip, Verify: all.Verify, Passes: all.Passes, FindPackage: n.FindPackage}
+	if opts.FirstCounter = n.FirstCounter; n.FirstCounter != nil {
+		opts.Optimize = false // a count kept in a register would be lost in an abort
+	}
 	opts.Passes.Dump = &r.dump
 	if !n.builder.isStudied(n.Package) {
 		opts.Passes.DumpAfter = nil

@@ -25,6 +25,8 @@ type Options struct {
 	// Tests compiles the @test functions, and a table of them.
 	Tests    bool
 	Optimize bool
+	// FirstCounter, if not nil, is for lower.Lowerer.Cover.
+	FirstCounter map[string]int
 	// Strip leaves out debug information.
 	Strip bool
 	// Verify checks the IR of each function, and the allocation of its registers.
@@ -134,7 +136,7 @@ func (c *compilation) generate(info *check.Info) {
 	}
 	c.stage = "lower"
 	c.lowerer = lower.New(info, abi.SystemV{}, mode)
-	if c.Tests {
+	if c.lowerer.Cover(c.FirstCounter); c.Tests {
 		c.lowerer.AddTests()
 	}
 	m := c.lowerer.Module

@@ -56,6 +56,8 @@ type Symbol struct {
 	// HasBody says that Bodies can give the function's body. An imported
 	// function may have one, to be inlined.
 	HasBody bool
+	// NeverInline keeps calls to the function as they are.
+	NeverInline bool
 	// Refs is how many places in this package's source name the function.
 	Refs uint32
 	// Unaliased says that no pointer to the variable exists, other than those

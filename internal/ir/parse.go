@@ -175,6 +175,8 @@ func (p *parser) attributes(l *textLine, s *Symbol) {
 			s.HasBody = true
 		case l.accept("refs"):
 			s.Refs = uint32(l.unsigned(32))
+		case l.accept("neverinline"):
+			s.NeverInline = true
 		case l.accept("unaliased"):
 			s.Unaliased = true
 		case l.accept("size"):

@@ -119,6 +119,7 @@ func (p *printer) symbol(sym SymID) {
 func (p *printer) attributes(s *Symbol) {
 	p.flag(s.Refs != 0, fmt.Sprint("refs ", s.Refs))
 	p.flag(s.Unaliased, "unaliased")
+	p.flag(s.NeverInline, "neverinline")
 	p.flag(s.Size != uint64(len(s.Bytes)), fmt.Sprint("size ", s.Size))
 	p.flag(s.Align != 0, fmt.Sprint("align ", s.Align))
 	p.flag(len(s.Bytes) != 0, "bytes "+strconv.QuoteToASCII(string(s.Bytes)))

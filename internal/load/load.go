@@ -88,6 +88,8 @@ type Package struct {
 	IsProgram bool
 	// RunsTests says that its @test functions are compiled.
 	RunsTests bool
+	// FirstCounter, if not nil, names the files whose lines its code counts, for coverage.
+	FirstCounter map[string]int
 	// Replaces is, for a white-box unit, the ordinary package that it stands in for.
 	Replaces    *Package
 	Diagnostics diag.List

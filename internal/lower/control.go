@@ -45,6 +45,9 @@ func (l *Lowerer) arm(n syntax.Node, j *join) {
 	if !l.live {
 		return
 	}
+	if l.f.Kind(n) != syntax.Block {
+		l.count(n)
+	}
 	switch kind := l.f.Kind(n); {
 	case kind == syntax.Block:
 		l.block(n, j)
@@ -111,8 +114,11 @@ func (l *Lowerer) block(n syntax.Node, j *join) {
 	depth := l.targets[l.pushTarget(n, j)].cleanups
 	final := syntax.None
 	for _, s := range l.f.List(n) {
+		if !l.live {
+			break
+		}
+		l.count(s)
 		switch kind := l.f.Kind(s); {
-		case !l.live:
 		case kind == syntax.Bindings:
 			l.at(s)
 			l.bindings(s)
@@ -159,6 +165,7 @@ func (l *Lowerer) jumpExpr(n syntax.Node) {
 func (l *Lowerer) ifExpr(n syntax.Node, j *join) {
 	var end label
 	for ; l.f.Kind(n) == syntax.IfExpr && l.live; _, _, n = l.f.If(n) {
+		l.count(n)
 		cond, then, _ := l.f.If(n)
 		if bits, known := l.body.Scalar(cond); known {
 			if bits != 0 {

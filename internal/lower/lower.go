@@ -51,6 +51,8 @@ type Lowerer struct {
 	shapes      []*shape // by type
 	conventions map[*types.Type]*convention
 	files       map[*source.File]*file
+	// firstCounter is nil unless lines are being counted.
+	firstCounter map[string]int
 	// args is a stack of the arguments of calls that are being lowered.
 	args []ir.Value
 
@@ -59,11 +61,12 @@ type Lowerer struct {
 
 // function is the state of the body that is being built.
 type function struct {
-	object *check.Object // nil in a function that the compiler made up
-	body   *check.Body
-	f      *syntax.File
-	file   *file
-	line   int // of b.Pos
+	object      *check.Object // nil in a function that the compiler made up
+	body        *check.Body
+	f           *syntax.File
+	file        *file
+	line        int // of b.Pos
+	countedLine int
 
 	locals     []value // by Object.Index
 	frameSize  uint64
@@ -105,6 +108,8 @@ func New(info *check.Info, target Target, mode ir.Mode) *Lowerer {
 		l.named(ir.FillRoutine, ir.Symbol{Kind: ir.Function, Linkage: ir.Imported})
 	}
 	if info.Main != nil {
+		// Debuggers and backtraces expect to find main by its name.
+		l.Module.Syms[l.symbolOf(info.Main)].NeverInline = true
 		l.generated(mainSymbol, ir.Global, u.FuncOf(nil, u.Basic(types.Int), types.NotVariadic), l.callMain)
 	}
 	return l

@@ -84,7 +84,7 @@ func (n *inliner) isWorthInlining(t *template, call *ir.Inst, block ir.BlockID) 
 	args := n.f.CallArgs(call)
 	callWeight := 3 + len(args)
 	switch {
-	case t.recursive || !t.mayBeInlined(&n.m.Syms[t.Sym]) || t.frame > 0 && n.frame+t.frame > maxFrameGrowth:
+	case t.recursive || n.m.Syms[t.Sym].NeverInline || !t.mayBeInlined(&n.m.Syms[t.Sym]) || t.frame > 0 && n.frame+t.frame > maxFrameGrowth:
 		return false
 	case t.size <= callWeight:
 		return true

@@ -47,6 +47,8 @@ type Suite struct {
 	Tests []Test
 	// Selected indexes Tests, in the order of the report.
 	Selected []int
+	// Coverage is nil unless lines are counted.
+	Coverage *Coverage
 }
 
 // Path returns the name under which the suite is reported.
@@ -170,14 +172,15 @@ func (s *Suite) Program(loader *load.Loader) []*load.Package {
 		slices.Sort(files)
 	}
 	white, black := s.Units.WhiteBox, s.Units.BlackBox
-	text := fmt.Sprintf(mainText, quote(white.Path+lower.TestTable), quote(black.Path+lower.TestTable),
-		quote(white.ImportPath), strings.Join(slices.Compact(files), ", "))
+	imports, declarations := s.Coverage.mainText()
+	text := fmt.Sprintf(mainText, imports, quote(white.Path+lower.TestTable), quote(black.Path+lower.TestTable),
+		quote(white.ImportPath), strings.Join(slices.Compact(files), ", ")) + declarations
 	return loader.TestProgram(s.Units, "main of "+cmp.Or(s.Target.File, "tests")+".ww", text)
 }
 
 const mainText = `package main;
 
-import test.internal.runner;
+%simport test.internal.runner;
 
 @symbol(%s) let white_box: []runner.descriptor;
 @symbol(%s) let black_box: []runner.descriptor;

@@ -56,6 +56,16 @@ func (r *Runner) execute(ctx context.Context, s *Suite, executable []byte, jobs 
 		return "", err
 	}
 	defer image.Close()
+	var counts []*os.File
+	if s.Coverage != nil {
+		file, err := newCountsFile()
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		defer s.Coverage.read(file)
+		counts = append(counts, file)
+	}
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 
@@ -69,7 +79,7 @@ func (r *Runner) execute(ctx context.Context, s *Suite, executable []byte, jobs 
 	if err = errors.Join(textErr, recordsErr); err == nil {
 		command := exec.CommandContext(ctx, image.Path())
 		command.Args, command.Dir = args, s.Target.Dir
-		command.Stdout, command.Stderr, command.ExtraFiles = text.childEnd, text.childEnd, []*os.File{records.childEnd}
+		command.Stdout, command.Stderr, command.ExtraFiles = text.childEnd, text.childEnd, append([]*os.File{records.childEnd}, counts...)
 		command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 		command.WaitDelay = stopTime

@@ -107,6 +107,9 @@ func (s Style) packageLine(suite *Suite, summary Summary) string {
 	if s.Seed != nil && summary.Elapsed > 0 {
 		detail += fmt.Sprintf(" [--shuffle=%d]", *s.Seed)
 	}
+	if suite.Coverage != nil && summary.BuildError == nil {
+		detail += "\t" + suite.Coverage.String()
+	}
 	if summary.isFailure() {
 		verdict = s.paint(red, "FAIL")
 	}
