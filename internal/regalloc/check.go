@@ -23,19 +23,20 @@ type checker struct {
 	result  *Result
 	entries []state // by block; nil until it is reached
 	stale   []bool
+	aborts  bool // the block in hand
 }
 
 // Check returns an error unless every operand of an allocated function obeys
 // its role, and holds its value on every path.
 func Check(m Machine, f *Func, r *Result) error {
-	c := checker{m, f, r, make([]state, len(f.Blocks)), make([]bool, len(f.Blocks))}
+	c := checker{m, f, r, make([]state, len(f.Blocks)), make([]bool, len(f.Blocks)), false}
 	c.entries[0], c.stale[0] = state{}, true
 	for slices.Contains(c.stale, true) {
 		for b := range f.Blocks {
 			if !c.stale[b] {
 				continue
 			}
-			c.stale[b] = false
+			c.stale[b], c.aborts = false, f.Blocks[b].Aborts
 			if err := c.block(&f.Blocks[b], maps.Clone(c.entries[b])); err != nil {
 				return fmt.Errorf("register allocation: block %d: %w", b, err)
 			}
@@ -84,6 +85,7 @@ func (c *checker) block(b *Block, s state) error {
 func (c *checker) moves(moves []Move, s state) error {
 	for _, m := range moves {
 		if m.To.Kind() == InConst || m.To.Kind() == InSlot && m.To.Slot() >= c.result.Slots ||
+			m.To.Kind() == InReg && !c.result.Written.Has(m.To.Reg()) && !c.aborts ||
 			m.Swap && (m.From.Kind() != InReg || m.To.Kind() != InReg) {
 			return fmt.Errorf("bad move %+v", m)
 		}
@@ -130,6 +132,9 @@ func (c *checker) inst(inst uint32, s state) error {
 		if op.Role == DefFixed {
 			lost &^= op.Reg.Set()
 		}
+	}
+	if !c.aborts && lost&^c.result.Written != 0 {
+		return fmt.Errorf("%v is destroyed unannounced", (lost &^ c.result.Written).First().Loc())
 	}
 	s.destroy(lost)
 	return nil

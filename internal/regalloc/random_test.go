@@ -196,7 +196,8 @@ func TestCheckRejectsDamage(t *testing.T) {
 				r.first[place] = r.first[r.insts]
 			}
 		},
-		"one slot": func(_ *Func, r *Result) { r.Slots = 1 },
+		"nothing written": func(_ *Func, r *Result) { r.Written = 0 },
+		"one slot":        func(_ *Func, r *Result) { r.Slots = 1 },
 		"more clobbers": func(f *Func, _ *Result) {
 			for i := range f.Insts {
 				if f.Insts[i].Clobbers == testClobbers {
