@@ -15,12 +15,12 @@ import (
 // AtBothLevels runs check as two subtests, on the program at source built at
 // -O0 and optimised. The source is a file or a directory.
 func AtBothLevels(t *testing.T, source string, check func(t *testing.T, executable string)) {
-	t.Run("O0", func(t *testing.T) { check(t, Build(t, source, false)) })
-	t.Run("optimised", func(t *testing.T) { check(t, Build(t, source, true)) })
+	t.Run("O0", func(t *testing.T) { check(t, Build(t, source, build.Options{})) })
+	t.Run("optimised", func(t *testing.T) { check(t, Build(t, source, build.Options{Optimize: true})) })
 }
 
 // Build builds the program at source, and returns the path of its executable.
-func Build(t *testing.T, source string, optimize bool) string {
+func Build(t *testing.T, source string, options build.Options) string {
 	t.Helper()
 	source, err := filepath.Abs(source)
 	if err != nil {
@@ -32,8 +32,8 @@ func Build(t *testing.T, source string, optimize bool) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	builder := build.New(build.Options{Workers: 1, Optimize: optimize})
-	executable, err := builder.Link(loader.Program(targets[0].Package))
+	options.Workers = 1
+	executable, err := build.New(options).Link(loader.Program(targets[0].Package))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,13 +18,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"ww/internal/build"
 	"ww/test/harness/program"
 )
 
 const examples = "../../../examples/"
 
+// The bound is on the runtime and fmt, so debug information is left out.
 func TestHelloIsSmall(t *testing.T) {
-	executable := program.Build(t, examples+"hello", true)
+	executable := program.Build(t, examples+"hello", build.Options{Optimize: true, Strip: true})
 	expect(t, exec.Command(executable), "Hello, world!\n", success)
 	if size := must(os.Stat(executable))(t).Size(); size >= 40_000 {
 		t.Errorf("hello takes %d bytes", size)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -28,6 +29,9 @@ func must[T any](value T, err error) func(t *testing.T) T {
 	}
 }
 
+// backtrace matches the lines after a crash's message, which depend on inlining.
+var backtrace = regexp.MustCompile(`(?m)^\t(in |inlined at |\.\.\.).*\n`)
+
 // expect runs a command, and checks how it ends and what it writes to whichever
 // of its outputs have not been sent elsewhere.
 func expect(t *testing.T, cmd *exec.Cmd, wantOutput, wantEnding string) {
@@ -45,8 +49,9 @@ func expect(t *testing.T, cmd *exec.Cmd, wantOutput, wantEnding string) {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
-	if got := ending(cmd); output.String() != wantOutput || got != wantEnding {
-		t.Errorf("%q wrote %q, then %s; want %q, then %s", cmd.Args[1:], &output, got, wantOutput, wantEnding)
+	wrote := backtrace.ReplaceAllString(output.String(), "")
+	if got := ending(cmd); wrote != wantOutput || got != wantEnding {
+		t.Errorf("%q wrote %q, then %s; want %q, then %s", cmd.Args[1:], wrote, got, wantOutput, wantEnding)
 	}
 }
 
