@@ -61,6 +61,10 @@ func TestShortestPrinting(t *testing.T) {
 func TestPrintingWithPrecision(t *testing.T) {
 	examine(t, 20_000, func(e *exam, _ int) {
 		x, precision := e.float(), e.IntN(1<<e.IntN(11))
+		if precision < 20 && e.IntN(4) == 0 {
+			// An odd multiple of this power of two is a tie.
+			x = math.Ldexp(float64(e.Uint64N(1<<e.IntN(54))), -precision-1)
+		}
 		for _, letter := range []byte("fe") {
 			format := fmt.Sprintf("{:.%d%c}", precision, letter)
 			e.ask(formatFloat(x, letter, precision, 64), "strconv", "format", math.Float64bits(x), format)
