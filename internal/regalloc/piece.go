@@ -148,6 +148,8 @@ func (a *Allocator) addUse(operand uint32, at point, weight float32) {
 	op := &a.f.Operands[operand]
 	info := &a.values[op.VReg]
 	switch {
+	case !info.defined && a.f.Values[op.VReg].Const == NoConst:
+		panic("regalloc: a value is used but never defined")
 	case !info.defined:
 		op.Loc = a.f.Values[op.VReg].Const.Loc()
 		return

@@ -142,34 +142,21 @@ func (s *selector) selectMul(v ir.Value, size asm.Size, x, y ir.Value) {
 		s.commute(v, asm.IMUL, size, x, y)
 		return
 	}
-	shift := bits.TrailingZeros32(uint32(n))
 	// Two quick steps take less time than a product, but more room.
-	switch odd, variable := n>>shift, !remade(s.f.Insts[s.resolve(x)].Op); {
-	case variable && (odd == 3 || odd == 5 || odd == 9):
-		product := s.vregOf(v)
-		if shift > 0 {
-			product = s.temporary(regalloc.Int)
-		}
-		s.add(inst{shape: plain, op: asm.LEA, size: size, d: s.operand(product, regalloc.Def),
-			x: s.flat(address{base: x, index: x, scale: uint8(odd - 1)})})
-		if shift > 0 {
-			s.shiftLeft(s.vregOf(v), size, product, shift)
-		}
-	case variable && s.values[x].looped && n > 2 && shift == 0 && ((n+1)&n == 0 || (n-1)&(n-2) == 0):
+	switch variable := !remade(s.f.Insts[s.resolve(x)].Op); {
+	case variable && isLEAFactor(int64(n)):
+		s.lea(v, size, address{base: x, index: x, scale: uint8(n - 1)})
+	case variable && s.values[x].looped && n > 2 && ((n+1)&n == 0 || (n-1)&(n-2) == 0):
 		op, near, shifted := asm.SUB, uint32(n)+1, s.temporary(regalloc.Int)
 		if (n+1)&n != 0 {
 			op, near = asm.ADD, uint32(n)-1
 		}
-		s.shiftLeft(shifted, size, s.vregOf(x), bits.TrailingZeros32(near))
+		s.add(inst{shape: inPlace, op: asm.SHL, size: size,
+			d: s.operand(shifted, regalloc.Def), x: s.regOrSlot(x), y: imm(int32(bits.TrailingZeros32(near)))})
 		s.add(inst{shape: plain, op: op, size: size, d: s.defEarly(v), y: s.operand(shifted, regalloc.UseTied), x: s.regOrSlot(x)})
 	default:
 		s.add(inst{shape: withImm, op: asm.IMUL3, size: size, d: s.def(v), x: s.regOrMem(x), n: uint32(n)})
 	}
-}
-
-func (s *selector) shiftLeft(d regalloc.VReg, size asm.Size, x regalloc.VReg, n int) {
-	s.add(inst{shape: inPlace, op: asm.SHL, size: size,
-		d: s.operand(d, regalloc.Def), x: s.reused(s.operand(x, regalloc.UseAny)), y: imm(int32(n))})
 }
 
 // selectMask makes an And that keeps the low 8, 16 or 32 bits a move.

@@ -1,7 +1,7 @@
 // Package isel is the optimising code generator for x86-64. A function goes
 // through these steps, each near linear:
 //
-//	returns.go  gives paths their own returns
+//	prepare.go  gives paths their own returns, and factors products
 //	layout.go   orders the blocks, and frequency.go guesses how often each runs
 //	select.go   chooses instructions, on values instead of registers
 //	regalloc    gives those values registers and slots
@@ -37,6 +37,7 @@ func machine() regalloc.Machine {
 // A Generator makes code for the functions of one module, reusing its storage.
 type Generator struct {
 	verify    bool
+	scratch   []ir.Value
 	layout    layout
 	selector  selector
 	allocator *regalloc.Allocator
@@ -54,6 +55,7 @@ func New(syms *asm.Symbols, layouts *abi.Layouts, verify bool) *Generator {
 func (g *Generator) Func(f *ir.Func, b *asm.Buffer) {
 	duplicateReturns(f)
 	g.layout.compute(f)
+	g.scratch = factorProducts(f, g.layout.order, g.scratch)
 	code := g.selector.run(f, &g.layout)
 	allocation := g.allocator.Allocate(&code.Func)
 	if g.verify {

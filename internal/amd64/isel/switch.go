@@ -16,20 +16,36 @@ import (
 const (
 	// minTable is how many comparisons a jump table must save.
 	minTable = 5
+	// minMasked is how many a mask must save; a second must save one more.
+	minMasked = 3
 	// maxSparseness is how many entries a table may have for each case.
 	maxSparseness = 8
 	// maxLinear is how many clusters are tried in turn.
 	maxLinear = 3
 )
 
-// A cluster is the values from low to high, which take one edge or go through a
-// table. Edges are counted from the block's first, which is the default.
+// A cluster is the values from low to high. Edges are counted from the block's
+// first, which is the default.
 type cluster struct {
 	low, high uint64
-	edge      uint32
-	// The table is code.tables[table:], if isTable.
-	table   uint32
-	isTable bool
+	kind      clusterKind
+	edge      uint32 // of a range
+	table     uint32 // where in code.tables it starts
+	masks     [2]bitMask
+}
+
+type clusterKind uint8
+
+const (
+	oneRange clusterKind = iota // all its values take one edge
+	byTable
+	byMasks
+)
+
+// A bitMask has a bit for each value, from the cluster's lowest, that takes an edge.
+type bitMask struct {
+	bits uint64
+	edge uint32
 }
 
 func (s *selector) selectSwitch(b *ir.Block) {
@@ -37,7 +53,7 @@ func (s *selector) selectSwitch(b *ir.Block) {
 	size := s.sizeOf(b.Control)
 	s.numberEdges(b)
 	s.gatherRanges(b.Cases)
-	s.gatherTables(first)
+	s.gatherRuns(first)
 	in := inst{shape: dispatch, size: size, x: s.reg(b.Control), n: uint32(first), end: uint32(len(s.clusters))}
 	// A table is indexed by the whole register.
 	in.more = size == asm.Q || s.isZeroExtended(b.Control)
@@ -85,30 +101,49 @@ func (s *selector) gatherRanges(cases []uint64) {
 	}
 }
 
-// gatherTables replaces each run of ranges that is long and dense enough by a table.
-func (s *selector) gatherTables(first int) {
+// gatherRuns replaces runs of ranges by masks or tables, where those are quicker.
+func (s *selector) gatherRuns(first int) {
 	ranges := s.clusters[first:]
 	s.clusters = s.clusters[:first]
 	for len(ranges) > 0 {
-		n, cases := 0, uint64(0)
-		for _, r := range ranges {
-			if cases += r.high - r.low + 1; r.high-ranges[0].low >= (cases+minTable)*maxSparseness {
-				break
-			}
-			n++
-		}
-		c := ranges[0]
-		if n >= minTable {
-			c = s.makeTable(ranges[:n])
-		} else {
-			n = 1
+		c, n := makeMasks(ranges)
+		if dense := countDense(ranges); dense >= minTable && dense > n {
+			c, n = s.makeTable(ranges[:dense]), dense
+		} else if n < minMasked || n == minMasked && c.masks[1].bits != 0 {
+			c, n = ranges[0], 1
 		}
 		s.clusters, ranges = append(s.clusters, c), ranges[n:]
 	}
 }
 
+// countDense returns how many of the first ranges one table may hold.
+func countDense(ranges []cluster) int {
+	var cases uint64
+	for i, r := range ranges {
+		if cases += r.high - r.low + 1; r.high-ranges[0].low >= (cases+minTable)*maxSparseness {
+			return i
+		}
+	}
+	return len(ranges)
+}
+
+// makeMasks returns a cluster of as many of the first ranges as fit in two masks, and how many that is.
+func makeMasks(ranges []cluster) (c cluster, n int) {
+	c = cluster{low: ranges[0].low, kind: byMasks}
+	for _, r := range ranges {
+		i := slices.IndexFunc(c.masks[:], func(m bitMask) bool { return m.bits == 0 || m.edge == r.edge })
+		if i < 0 || r.high-c.low >= 64 {
+			break
+		}
+		c.masks[i].bits |= (2<<(r.high-r.low) - 1) << (r.low - c.low)
+		c.masks[i].edge, c.high = r.edge, r.high
+		n++
+	}
+	return c, n
+}
+
 func (s *selector) makeTable(ranges []cluster) cluster {
-	c := cluster{low: ranges[0].low, high: ranges[len(ranges)-1].high, table: uint32(len(s.tables)), isTable: true}
+	c := cluster{low: ranges[0].low, high: ranges[len(ranges)-1].high, table: uint32(len(s.tables)), kind: byTable}
 	if c.low < minTable {
 		c.low = 0 // which saves a subtraction
 	}
@@ -156,12 +191,14 @@ func (d *dispatcher) search(clusters []cluster, last bool) {
 	for i, c := range clusters {
 		inside, final := d.test(c), i == len(clusters)-1
 		switch {
-		case c.isTable && final:
-			d.jumpThrough(c, d.target(0))
+		case c.kind != oneRange && final:
+			d.b.JumpIf(asm.Above, d.target(0))
+			d.look(c, last)
 			return
-		case c.isTable:
+		case c.kind != oneRange:
 			outside := d.b.NewLabel()
-			d.jumpThrough(c, outside)
+			d.b.JumpIf(asm.Above, outside)
+			d.look(c, false)
 			d.b.Bind(outside)
 		case final && last:
 			d.branch(test{cond: inside}, d.firstEdge+c.edge, d.firstEdge)
@@ -184,7 +221,7 @@ func (d *dispatcher) number(n uint64) asm.Operand {
 
 // offsetIn returns where test leaves x minus the cluster's lowest value.
 func (d *dispatcher) offsetIn(c cluster) asm.Operand {
-	if c.low == 0 && (d.whole || !c.isTable) {
+	if c.low == 0 && (d.whole || c.kind != byTable) {
 		return d.x
 	}
 	return d.index
@@ -207,8 +244,28 @@ func (d *dispatcher) test(c cluster) asm.Cond {
 	return asm.BelowEqual
 }
 
-func (d *dispatcher) jumpThrough(c cluster, outside asm.Label) {
-	d.b.JumpIf(asm.Above, outside)
+// look finds the edge for a value that is in a cluster of masks or a table.
+func (d *dispatcher) look(c cluster, last bool) {
+	if c.kind == byTable {
+		d.jumpThrough(c)
+		return
+	}
+	for i, m := range c.masks {
+		d.loadConstant(d.spare.Reg(), constant{op: ir.Const, bits: m.bits})
+		d.b.Op2(asm.BT, asm.Q, d.spare, d.offsetIn(c))
+		final := i == len(c.masks)-1 || c.masks[i+1].bits == 0
+		if final && last {
+			d.branch(test{cond: asm.Below}, d.firstEdge+m.edge, d.firstEdge)
+			return
+		}
+		if d.b.JumpIf(asm.Below, d.target(m.edge)); final {
+			break
+		}
+	}
+	d.b.Jump(d.target(0))
+}
+
+func (d *dispatcher) jumpThrough(c cluster) {
 	d.tableLabels = d.tableLabels[:0]
 	for _, edge := range d.tables[c.table:][:c.high-c.low+1] {
 		d.tableLabels = append(d.tableLabels, d.target(edge))
