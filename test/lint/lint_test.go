@@ -47,14 +47,23 @@ func TestGofmt(t *testing.T) {
 	silent(t, filepath.Join(goOutput(t, "env", "GOROOT"), "bin", "gofmt"), "-l", ".")
 }
 
-func TestOurWWPassesTheChecker(t *testing.T) {
+// compiler returns the ww that make has built, or else builds one.
+func compiler(t *testing.T) string {
+	t.Setenv("WWCACHE", t.TempDir())
 	ww := os.Getenv("WWTEST_WW")
 	if ww == "" {
 		ww = filepath.Join(t.TempDir(), "ww")
 		goOutput(t, "build", "-o", ww, "./cmd/ww")
 	}
-	t.Setenv("WWCACHE", t.TempDir())
-	silent(t, ww, "check", "std")
+	return ww
+}
+
+func TestOurWWPassesTheChecker(t *testing.T) {
+	silent(t, compiler(t), "check", "std", "./examples/...")
+}
+
+func TestOurWWIsFormatted(t *testing.T) {
+	silent(t, compiler(t), "fmt", "--check", "./lib/...", "./examples/...")
 }
 
 // This covers the suites that the target being run leaves out, too.
