@@ -233,3 +233,10 @@ func TestManifestFile(t *testing.T) {
 		}
 	}
 }
+
+func TestOutputIsShownAsText(t *testing.T) {
+	r := Result{ID: "a", Outcome: Fail, Reason: "why", Output: "\x1b[2J\x00\xff\né"}
+	if got, want := r.String(), "FAIL    a (0.00s): why\n        \ufffd[2J\ufffd\ufffd\n        é\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 )
 
 // A Result is what became of one case.
@@ -26,8 +27,16 @@ func (r *Result) String() string {
 	if r.Reason != "" {
 		text += ": " + r.Reason
 	}
-	text = strings.TrimSpace(text + "\n" + strings.ReplaceAll(r.Output, "\x16", ""))
+	text = strings.Map(printable, strings.TrimSpace(text+"\n"+strings.ReplaceAll(r.Output, goFrame, "")))
 	return strings.ReplaceAll(text, "\n", "\n        ") + "\n"
+}
+
+// printable keeps a case's output from driving the terminal, or making a log binary.
+func printable(r rune) rune {
+	if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		return unicode.ReplacementChar
+	}
+	return r
 }
 
 // Counts sum up a run. The five after Discovered add up to it: a case without

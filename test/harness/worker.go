@@ -93,6 +93,9 @@ func judgeGoTest(binary, dir, name string, flags []string) verdict {
 	return verdict{Outcome: Pass}
 }
 
+// goFrame starts the lines that package testing writes itself.
+const goFrame = "\x16"
+
 // A goLog is what a Go test binary said of one test and its subtests.
 type goLog struct {
 	passed bool
@@ -102,12 +105,11 @@ type goLog struct {
 }
 
 func readGoLog(r io.Reader, name string) (log goLog, err error) {
-	const frame = "\x16" // starts the lines that package testing writes itself
 	current, lastMessage := "", map[string]string{}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, 1<<30)
 	for lines.Scan() {
-		text, framed, _ := strings.Cut(lines.Text(), frame)
+		text, framed, _ := strings.Cut(lines.Text(), goFrame)
 		if text = strings.TrimSpace(text); text != "" {
 			lastMessage[current] = text
 		}
