@@ -200,6 +200,12 @@ func (c *checker) literalType(n syntax.Node, wanted *types.Type) *types.Type {
 	if byDefault != nil && wanted.Tag(byDefault) >= 0 {
 		return byDefault
 	}
+	// A character does not turn into a number just because that lies shallower.
+	if byDefault != nil && byDefault.Kind == types.Rune {
+		if via, _ := wanted.Inject(byDefault); via != nil && !via.IsError() && wanted.Holds(byDefault) {
+			return byDefault
+		}
+	}
 	if member := c.soleHolder(n, wanted); member != nil {
 		return member
 	}
