@@ -134,9 +134,10 @@ func (b *Backend) binding(id ir.SymID) obj.Binding {
 }
 
 func (b *Backend) beginListing(id ir.SymID, p *obj.Piece) {
+	sym := b.syms.Of(id) // with or without a listing, which must not change the order of symbols
 	if b.listing != nil {
 		b.listing.Section(p)
-		b.listing.Define(b.syms.Of(id), b.binding(id), p.Kind)
+		b.listing.Define(sym, b.binding(id), p.Kind)
 	}
 }
 

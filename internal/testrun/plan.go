@@ -175,7 +175,8 @@ func (s *Suite) Program(loader *load.Loader) []*load.Package {
 	imports, declarations := s.Coverage.mainText()
 	text := fmt.Sprintf(mainText, imports, quote(white.Path+lower.TestTable), quote(black.Path+lower.TestTable),
 		quote(white.ImportPath), strings.Join(slices.Compact(files), ", ")) + declarations
-	return loader.TestProgram(s.Units, "main of "+cmp.Or(s.Target.File, "tests")+".ww", text)
+	// Backtraces leave out the files of std/test.
+	return loader.TestProgram(s.Units, "std/test/main of "+cmp.Or(s.Target.File, "tests")+".ww", text)
 }
 
 const mainText = `package main;
