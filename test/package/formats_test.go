@@ -91,7 +91,7 @@ func TestGotestsum(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := newEveryOutcome(t)
-	p.Env = append(p.Env, "GITHUB_ACTIONS=", "GOTESTSUM_FORMAT=pkgname")
+	p.Env = append(p.Env, "GITHUB_ACTIONS=", "CI=", "NO_COLOR=1", "GOTESTSUM_FORMAT=pkgname")
 	summarise := func(status int, args ...string) string {
 		stdout, _ := p.Run(status, strings.TrimSpace(string(gotestsum)), append([]string{"--raw-command", "--", script.WW(), "test", "--json"}, args...)...)
 		return stdout[max(len(stdout)-4000, 0):]
