@@ -172,6 +172,9 @@ func (c *checker) bad(n syntax.Node, format string, args ...any) *types.Type {
 // quoted returns the source of n for a message, shortened if it is long.
 func (c *checker) quoted(n syntax.Node) string {
 	text := c.f.Text(n)
+	if c.f.Kind(n) == syntax.RuneLit {
+		return text
+	}
 	for i, r := range text {
 		if r == '\n' || i > 40 {
 			return "'" + text[:i] + "...'"

@@ -45,6 +45,11 @@ func (c *checker) convert(n syntax.Node, t *types.Type) {
 		c.set(n, 0, 0)
 		c.fact(n).typ = c.invalid.ID
 		return
+	case c.literalType(n, t) == nil && len(t.Shallowest(func(m *types.Type) bool { return c.valueIn(n, m).problem == overflows })) > 0:
+		c.errorf(n, "%s does not fit in any member of %s", c.quoted(n), t)
+		c.set(n, 0, 0)
+		c.fact(n).typ = c.invalid.ID
+		return
 	default:
 		from = c.settle(n, t)
 	}

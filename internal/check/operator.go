@@ -166,26 +166,62 @@ func (c *checker) mix(n syntax.Node, a, b *types.Type) *types.Type {
 // shiftHint returns the hint for an operand of arithmetic. The expected type
 // does not widen typed values, but a literal that is shifted takes it.
 func (c *checker) shiftHint(n syntax.Node, hint *types.Type) *types.Type {
-	if hint != nil && c.startsWithShift(n) {
+	if c.isArithmetic(c.f.Unparen(n)) {
 		return hint
 	}
 	return nil
 }
 
-func (c *checker) startsWithShift(n syntax.Node) bool {
-	for range 4 {
-		n = c.f.Unparen(n)
-		switch op := c.f.Op(n); {
-		case c.f.Kind(n) == syntax.Binary && (op == syntax.Shl || op == syntax.Shr):
-			return true
-		case c.f.Kind(n) == syntax.Unary && (op == syntax.Tilde || op == syntax.Minus),
-			c.f.Kind(n) == syntax.Binary && op >= syntax.Star && op <= syntax.Pipe:
-			n = c.f.Operand(n)
-		default:
-			return false
+// isArithmetic reports whether n is an operator that gives a number of its operands' type.
+func (c *checker) isArithmetic(n syntax.Node) bool {
+	op := c.f.Op(n)
+	return c.f.Kind(n) == syntax.Unary && (op == syntax.Tilde || op == syntax.Minus) ||
+		c.f.Kind(n) == syntax.Binary && op >= syntax.Star && op <= syntax.Pipe
+}
+
+// A pliancy says how far an expression that is yet to be checked follows its context.
+type pliancy uint8
+
+const (
+	ownType       pliancy = 1 + iota
+	onlyLiterals          // it can wait for a type
+	shiftsLiteral         // it has no type of its own, and needs the hint while it is checked
+)
+
+// pliancyOf remembers its answers about operators, as each of a chain asks about the rest.
+func (c *checker) pliancyOf(n syntax.Node) pliancy {
+	n = c.f.Unparen(n)
+	switch kind := c.f.Kind(n); {
+	case kind == syntax.RuneLit, kind == syntax.IntLit && c.f.Op(n) == syntax.NoToken:
+		return onlyLiterals
+	case !c.isArithmetic(n):
+		if o := c.peek(c.Body, n, c.find); o != nil && o.Kind == Def && c.resolve(o, n).IsUntyped() {
+			return onlyLiterals
 		}
+		return ownType
+	case kind == syntax.Unary:
+		return c.pliancyOf(c.f.Operand(n))
 	}
-	return false
+	known := &c.fact(n).data // which is free until n is checked
+	if *known == 0 {
+		*known = uint64(c.binaryPliancy(n))
+	}
+	return pliancy(*known)
+}
+
+func (c *checker) binaryPliancy(n syntax.Node) pliancy {
+	left, right := c.f.Operands(n)
+	second := c.pliancyOf(right)
+	if op := c.f.Op(n); second != onlyLiterals && (op == syntax.Shl || op == syntax.Shr) {
+		second = shiftsLiteral
+	}
+	if second == ownType {
+		return ownType
+	}
+	if first := c.pliancyOf(left); first != onlyLiterals {
+		return first
+	}
+	return second
 }
 
 // operands checks both sides of an operator, each with what is known of the other.
@@ -194,7 +230,7 @@ func (c *checker) operands(n syntax.Node, hint *types.Type) (left, right *types.
 	if c.f.Op(n).IsComparison() {
 		hint = nil
 	}
-	swapped := c.startsWithShift(first) && !c.startsWithShift(second)
+	swapped := c.isArithmetic(c.f.Unparen(first)) && c.pliancyOf(first) == shiftsLiteral && c.pliancyOf(second) == ownType
 	if swapped {
 		first, second = second, first
 	}

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -106,15 +107,45 @@ func FuzzCompile(f *testing.F) {
 	}
 	for _, path := range paths {
 		if text := read(f, path); len(text) < 2000 {
-			f.Add(text)
+			f.Add(text, uint64(0))
 		}
 	}
 	std := library{}
-	f.Fuzz(func(t *testing.T, text string) {
+	f.Fuzz(func(t *testing.T, text string, seed uint64) {
+		for round := range min(seed, 20) {
+			if text := edited(text, rand.New(rand.NewPCG(seed, round))); !huge.MatchString(text) {
+				std.try(t, text)
+			}
+		}
 		if !huge.MatchString(text) {
 			std.try(t, text)
 		}
 	})
+}
+
+// edited puts a few parts of a program in the places of others. Changed bytes
+// seldom get past the parser, but these changes mostly do.
+func edited(text string, random *rand.Rand) string {
+	odd := []string{
+		"void", "never", "opaque", "null", "nomem", "done", "str", "u8", "f32", "valist", "[*]u8", "[0]int", "[]opaque", "(int | void)", "!void", "fn() void",
+		"0", "-1", "1.5", "'a'", `""`, "true", "[]", "[0...]", "(1, 2)", "@undefined", "abort()", "(return)", "(break)", "{ yield; }", "_",
+	}
+	for range 1 + random.IntN(3) {
+		file := syntax.Parse(source.FromText("t.ww", "t.ww", text), new(diag.List))
+		if len(file.Decls) == 0 {
+			break
+		}
+		pick := func() diag.Span {
+			return file.Span(1 + syntax.Node(random.IntN(int(file.Decls[len(file.Decls)-1]))))
+		}
+		to, from := pick(), pick()
+		part := text[from.Start:from.End]
+		if random.IntN(2) == 0 {
+			part = odd[random.IntN(len(odd))]
+		}
+		text = text[:to.Start] + part + text[to.End:]
+	}
+	return text
 }
 
 // A file is cut short at every moment while it is typed.

@@ -159,6 +159,12 @@ func (p *parser) stop() {
 func (p *parser) expected(what string) *diag.Diagnostic {
 	found := "'" + p.src[p.start:p.end] + "'"
 	switch {
+	case p.isIn("/*") || p.isIn("*/"):
+		return p.fail("WW has no /* */ comments: a comment runs from // to the end of its line")
+	case p.isIn("::"):
+		return p.fail("WW has no '::': a package's member is selected with '.'")
+	case p.isIn("->"):
+		return p.fail("WW has no '->': '.' sees through a pointer, and a result type follows ')'")
 	case p.tok.isReserved():
 		return p.fail("%s is reserved for concurrency, which WW does not have yet", found)
 	case p.tok.IsKeyword():
@@ -167,6 +173,11 @@ func (p *parser) expected(what string) *diag.Diagnostic {
 		found = p.tok.String()
 	}
 	return p.fail("expected %s, found %s", what, found)
+}
+
+// isIn reports whether the current token is either half of another language's token.
+func (p *parser) isIn(pair string) bool {
+	return p.end == p.start+1 && (strings.HasPrefix(p.src[p.start:], pair) || strings.HasSuffix(p.src[:p.end], pair))
 }
 
 // semicolon ends a statement or declaration, blaming the line that lacks it.

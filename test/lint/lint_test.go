@@ -63,7 +63,7 @@ func TestOurWWPassesTheChecker(t *testing.T) {
 }
 
 func TestOurWWIsFormatted(t *testing.T) {
-	silent(t, compiler(t), "fmt", "--check", "./lib/...", "./examples/...")
+	silent(t, compiler(t), "fmt", "--check", "./lib/...", "./examples/...", "./test/lang/...")
 }
 
 // This covers the suites that the target being run leaves out, too.

@@ -1,0 +1,6 @@
+	mov (%eax), %al # ERROR "an address needs 64-bit registers, not %eax"
+	mov (%rax,%rsp), %al # ERROR "%rsp cannot be an index"
+	mov (%rip,%rax), %al # ERROR "an address relative to %rip cannot have an index"
+	mov (%rax,%rax,3), %al # ERROR "expected a scale of 1, 2, 4 or 8, found 3"
+	mov (%rax # ERROR "expected \")\" at the end of the statement"
+	mov %gs:0, %rax # ERROR "the only segment is %fs"

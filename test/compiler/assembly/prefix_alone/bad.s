@@ -1,0 +1,1 @@
+	rep # ERROR "expected an instruction after rep"

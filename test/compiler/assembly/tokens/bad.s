@@ -1,0 +1,6 @@
+	.quad 18446744073709551616 # ERROR "18446744073709551616 is not a number of at most 64 bits"
+	.ascii "\q" # ERROR "unknown escape: there are \\b \\f \\n \\r \\t \\\\ \\\" \\', octal and \\x"
+	.frob # ERROR "unknown directive .frob"
+	, # ERROR "expected a label, an instruction or a directive, found ,"
+	.text 1 2 # ERROR "expected the end of the statement, found 1"
+	.quad ((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((((( # ERROR "this expression is nested more than 200 deep"

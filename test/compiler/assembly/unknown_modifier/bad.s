@@ -1,0 +1,1 @@
+	call x@got # ERROR "expected PLT, GOTPCREL, tpoff or gottpoff after @"

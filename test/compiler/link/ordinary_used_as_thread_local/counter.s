@@ -1,0 +1,4 @@
+	.bss
+	.globl counter
+counter:
+	.zero 4

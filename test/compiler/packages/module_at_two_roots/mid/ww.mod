@@ -1,0 +1,2 @@
+module mid
+require dep ../second // ERROR "module dep is at two roots: first and second"

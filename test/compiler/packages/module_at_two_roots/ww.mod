@@ -1,0 +1,3 @@
+module app
+require dep first
+require mid mid

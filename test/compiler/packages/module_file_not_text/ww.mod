@@ -1,0 +1,1 @@
+module café // ERROR "ww.mod is not UTF-8 text"

@@ -1,0 +1,1 @@
+// ERROR "ww.mod does not name its module"

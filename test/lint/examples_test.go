@@ -1,0 +1,64 @@
+package lint
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"ww/test/harness/fixture"
+)
+
+// Every ww block in the manual builds. One without a package clause is a
+// library's declarations, and one with a directive is held to it as a fixture.
+func TestExamplesInTheDocsCompile(t *testing.T) {
+	ww, examples := compiler(t), 0
+	block := regexp.MustCompile("(?ms)^ *```ww\n(.*?)^ *```")
+	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	readme, _ := filepath.Glob(filepath.Join(root, "README.md"))
+	for _, page := range append(pages, readme...) {
+		text, err := os.ReadFile(page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, at := range block.FindAllSubmatchIndex(text, -1) {
+			examples++
+			if err := buildExample(ww, t.TempDir(), string(text[at[2]:at[3]])); err != nil {
+				t.Errorf("%s:%d: %v", page, 1+strings.Count(string(text[:at[0]]), "\n"), err)
+			}
+		}
+	}
+	if examples == 0 {
+		t.Error("found no examples")
+	}
+}
+
+func buildExample(ww, dir, text string) error {
+	if !regexp.MustCompile(`(?m)^package \w+;`).MatchString(text) {
+		name := "example"
+		if strings.Contains(text, "fn main(") {
+			name = "main"
+		}
+		text = "package " + name + "; " + text
+	}
+	path := filepath.Join(dir, "example.ww")
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		return err
+	}
+	if strings.HasPrefix(text, "//ww:") {
+		f, err := fixture.Load(path)
+		if err != nil {
+			return err
+		}
+		return f.Judge(ww, dir)
+	}
+	cmd := exec.Command(ww, "build", "--verify", "example.ww")
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	return nil
+}
