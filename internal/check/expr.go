@@ -319,6 +319,9 @@ func (c *checker) indexing(n syntax.Node) *types.Type {
 		return c.use(n, c.explicitInstance(o, n))
 	}
 	t := c.subject(subject)
+	if t.Kind == types.Invalid {
+		return t // the brackets may hold type arguments
+	}
 	elem := c.elementOf(subject, t, "indexed")
 	if len(items) > 1 {
 		return c.bad(items[1], "only one index goes in brackets")

@@ -14,6 +14,7 @@ import (
 
 // Every ww block in the manual builds. One without a package clause is a
 // library's declarations, and one with a directive is held to it as a fixture.
+// Those of a page that open with a file's name, in a comment, make one package.
 func TestExamplesInTheDocsCompile(t *testing.T) {
 	ww, examples := compiler(t), 0
 	block := regexp.MustCompile("(?ms)^ *```ww\n(.*?)^ *```")
@@ -24,9 +25,10 @@ func TestExamplesInTheDocsCompile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		shared := t.TempDir()
 		for _, at := range block.FindAllSubmatchIndex(text, -1) {
 			examples++
-			if err := buildExample(ww, t.TempDir(), string(text[at[2]:at[3]])); err != nil {
+			if err := buildExample(ww, t.TempDir(), shared, string(text[at[2]:at[3]])); err != nil {
 				t.Errorf("%s:%d: %v", page, 1+strings.Count(string(text[:at[0]]), "\n"), err)
 			}
 		}
@@ -36,7 +38,11 @@ func TestExamplesInTheDocsCompile(t *testing.T) {
 	}
 }
 
-func buildExample(ww, dir, text string) error {
+func buildExample(ww, dir, shared, text string) error {
+	file, command := "example.ww", []string{"build", "--verify", "example.ww"}
+	if named := regexp.MustCompile(`^// (\w+\.ww)\n`).FindStringSubmatch(text); named != nil {
+		dir, file, command = shared, named[1], []string{"check"}
+	}
 	if !regexp.MustCompile(`(?m)^package \w+;`).MatchString(text) {
 		name := "example"
 		if strings.Contains(text, "fn main(") {
@@ -44,7 +50,7 @@ func buildExample(ww, dir, text string) error {
 		}
 		text = "package " + name + "; " + text
 	}
-	path := filepath.Join(dir, "example.ww")
+	path := filepath.Join(dir, file)
 	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 		return err
 	}
@@ -55,7 +61,7 @@ func buildExample(ww, dir, text string) error {
 		}
 		return f.Judge(ww, dir)
 	}
-	cmd := exec.Command(ww, "build", "--verify", "example.ww")
+	cmd := exec.Command(ww, command...)
 	cmd.Dir = dir
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
