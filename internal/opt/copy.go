@@ -1,9 +1,13 @@
 package opt
 
-import "ww/internal/ir"
+import (
+	"slices"
 
-// This file copies blocks, for the passes that thread jumps and rotate and
-// unroll loops. A copy still names the original's values, so each of those is,
+	"ww/internal/ir"
+)
+
+// This file copies blocks, for the passes that thread jumps and reshape
+// loops. A copy still names the original's values, so each of those is,
 // for a while, a variable that several blocks set. The pass arranges the edges as
 // it likes, and repair then restores SSA form for everything at once.
 
@@ -39,6 +43,22 @@ func (c *copier) copyBlock(id ir.BlockID) ir.BlockID {
 		to.Succs = append(to.Succs, ir.Edge{To: e.To, Args: f.NewArgs(e.Args)})
 	}
 	return twin
+}
+
+// copyLoop copies the blocks of a loop, header first, and returns the copy of the
+// header, which the others follow. Back edges lead to that if closed, and else
+// to the original.
+func (c *copier) copyLoop(blocks []ir.BlockID, closed bool) ir.BlockID {
+	first := ir.BlockID(len(c.f.Blocks))
+	for _, id := range blocks {
+		twin := c.f.Block(c.copyBlock(id))
+		for i := range twin.Succs {
+			if at := slices.Index(blocks, twin.Succs[i].To); at > 0 || at == 0 && closed {
+				twin.Succs[i].To = first + ir.BlockID(at)
+			}
+		}
+	}
+	return first
 }
 
 func (c *copier) pair(original, twin ir.Value) {

@@ -209,7 +209,17 @@ func (g *denseProgram) access() {
 	if g.IntN(4) == 0 {
 		t, width = ir.I32, ir.Width(g.IntN(5))
 	}
-	switch g.IntN(8) {
+	switch g.IntN(9) {
+	case 8:
+		yes, no, end, chosen := b.NewBlock(), b.NewBlock(), b.NewBlock(), b.NewVar(t)
+		b.Branch(g.compare(), yes, no)
+		for i, arm := range []ir.BlockID{yes, no} {
+			b.Start(arm)
+			b.Set(chosen, b.Load(t, width, addr, offset*int32(i)))
+			b.Jump(end)
+		}
+		b.Start(end)
+		g.observe(b.Get(chosen))
 	case 0:
 		b.Copy(addr, g.address(), oneOf[uint32](g.Rand, 3, 8, 16, 24))
 	case 1:
@@ -228,8 +238,10 @@ func (g *denseProgram) statements(depth int) {
 		switch n := g.IntN(24); {
 		case n < 5 && depth > 0:
 			g.conditional(depth - 1)
-		case n < 9 && depth > 0:
+		case n < 8 && depth > 0:
 			g.loop(depth - 1)
+		case n < 9:
+			g.kernel()
 		case n < 11:
 			g.b.Set(oneOf(g.Rand, g.vars...), g.expression(g.t, 2))
 		case n < 13:
@@ -308,6 +320,48 @@ func (g *denseProgram) loop(depth int) {
 	b.Jump(header)
 	b.EndLoop(header)
 	g.recent = g.recent[:0]
+	b.Start(end)
+}
+
+// kernel is a loop with no way out but its count and its checks. Its indexes are
+// linear in the counter, and its limit is at most a few steps from the start.
+func (g *denseProgram) kernel() {
+	b := &g.b
+	step := oneOf[uint64](g.Rand, 1, 1, 1, 2, 3, 1<<64-1, 1<<64-1, 1<<64-2)
+	start := oneOf(g.Rand, g.variable(), g.with(ir.And, g.variable(), 7), b.Const(g.t, 1))
+	counter := g.newVar(start)
+	limit := b.Binary(ir.Add, start, g.with(ir.Mul, g.with(ir.And, g.variable(), 7), step))
+	limit = g.with(ir.Add, limit, oneOf[uint64](g.Rand, 0, 0, 1))
+	cond := oneOf(g.Rand, ir.Lt, ir.Le, ir.ULt, ir.ULt, ir.ULe)
+	if int64(step) < 0 {
+		cond = cond.Swapped()
+	}
+	header, body, end := b.NewBlock(), b.NewBlock(), b.NewBlock()
+	base, origin := oneOf(g.Rand, g.memory...)(), g.convert(g.with(ir.And, g.variable(), 1), ir.I64)
+	b.Jump(header)
+	b.StartLoop(header)
+	b.Branch(b.Cmp(cond, b.Get(counter), limit), body, end)
+	b.Start(body)
+	for range g.IntN(3) {
+		index := b.Get(counter)
+		for range g.IntN(4) {
+			t := b.Func.TypeOf(index)
+			fixed := oneOf(g.Rand, g.convert(g.variable(), t), b.Const(t, uint64(g.IntN(4))))
+			index = oneOf(g.Rand, b.Binary(oneOf(g.Rand, ir.Add, ir.Add, ir.Sub, ir.Mul, ir.Shl), index, fixed), b.Binary(ir.Sub, fixed, index), g.convert(index, ir.I64))
+		}
+		t := b.Func.TypeOf(index)
+		b.Check(oneOf(g.Rand, ir.ULt, ir.ULe), index, oneOf(g.Rand, g.convert(g.variable(), t), b.Const(t, t.Mask()-uint64(g.IntN(9)))), g.fault())
+	}
+	// This check also ends a loop whose counter has wrapped.
+	index := b.Binary(ir.Add, g.convert(b.Get(counter), ir.I64), origin)
+	b.Check(ir.ULt, index, b.Const(ir.I64, 13), g.fault())
+	element := b.Binary(ir.Add, base, g.with(ir.Shl, index, 2))
+	sum := b.Binary(ir.Add, b.Load(ir.I32, ir.Full, element, 4*int32(g.IntN(3))), g.convert(index, ir.I32))
+	b.Store(ir.Full, element, 4, sum)
+	g.observe(sum)
+	b.Set(counter, g.with(ir.Add, b.Get(counter), step))
+	b.Jump(header)
+	b.EndLoop(header)
 	b.Start(end)
 }
 

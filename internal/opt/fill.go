@@ -25,9 +25,9 @@ type fill struct {
 }
 
 func (o *optimizer) replaceFill(loop ir.LoopID, id ir.BlockID) {
-	entry, back, sole := o.soleEdges(loop)
+	entry, back, plain := o.plainEdges(loop)
 	b := o.f.Block(id)
-	if !sole || len(b.Params) != 1 || entry.From == ir.Entry || o.f.Blocks[entry.From].Exit != ir.Jump {
+	if !plain || len(b.Params) != 1 {
 		return
 	}
 	first, step, counts := o.stepOf(loop, b.Params[0])

@@ -92,7 +92,7 @@ func (o *optimizer) makePreheaders() {
 	if len(f.Blocks) > blocks {
 		o.edgesChanged()
 		o.loopNest()
-		o.chances |= toClean
+		o.chances |= toTidy
 	}
 }
 

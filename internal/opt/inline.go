@@ -13,14 +13,17 @@ import (
 // are generous only in loops.
 
 const (
-	baseAllowance      = 16
-	constantAllowance  = 4  // for each constant argument
-	addressAllowance   = 12 // for the address of a slot or a function
-	maxArgAllowance    = 32
-	loopAllowance      = 48
-	onlyCallAllowance  = 24
-	onlyCallInLoop     = 300
+	baseAllowance     = 16
+	constantAllowance = 4  // for each constant argument
+	addressAllowance  = 12 // for the address of a slot or a function
+	maxArgAllowance   = 32
+	loopAllowance     = 48
+	onlyCallAllowance = 24
+	onlyCallInLoop    = 300
+
 	maxRecursiveWeight = 48
+	maxUnfoldedWeight  = 160
+	maxUnfoldings      = 2
 
 	// A function grows by at most this, plus twice its own size.
 	baseGrowth     = 2000
@@ -73,9 +76,16 @@ func (n *inliner) resetCopies(f *ir.Func) []ir.Value {
 
 func (o *optimizer) inlineCalls() { o.inliner.run(o.inliner.isWorthInlining) }
 
-// inlineSelf unfolds a small recursive function once, which halves its calls.
+// inlineSelf unfolds a small recursive function, so that most calls go several levels at once.
 func (o *optimizer) inlineSelf() {
-	if own := o.summary(o.f.Sym).template; own != nil && own.recursive && !own.loops && own.frame == 0 && own.hot <= maxRecursiveWeight {
+	own := o.summary(o.f.Sym).template
+	if own == nil || own.selfCalls == 0 || own.frame > 0 || own.hot > maxRecursiveWeight {
+		return
+	}
+	for level, copies, total := 0, own.selfCalls, own.size; level < maxUnfoldings; level, copies = level+1, copies*own.selfCalls {
+		if total += copies * own.size; total > maxUnfoldedWeight {
+			return
+		}
 		o.inliner.run(func(t *template, _ *ir.Inst, block ir.BlockID) bool { return t == own && !o.f.Blocks[block].Cold })
 	}
 }
@@ -84,7 +94,7 @@ func (n *inliner) isWorthInlining(t *template, call *ir.Inst, block ir.BlockID) 
 	args := n.f.CallArgs(call)
 	callWeight := 3 + len(args)
 	switch {
-	case t.recursive || n.m.Syms[t.Sym].NeverInline || !t.mayBeInlined(&n.m.Syms[t.Sym]) || t.frame > 0 && n.frame+t.frame > maxFrameGrowth:
+	case t.selfCalls > 0 || n.m.Syms[t.Sym].NeverInline || !t.mayBeInlined(&n.m.Syms[t.Sym]) || t.frame > 0 && n.frame+t.frame > maxFrameGrowth:
 		return false
 	case t.size <= callWeight:
 		return true

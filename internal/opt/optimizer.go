@@ -65,7 +65,7 @@ func newOptimizer(m *ir.Module, opts Options) *optimizer {
 }
 
 func (o *optimizer) begin(f *ir.Func) {
-	o.f, o.chances = f, toSimplify|toClean|toSplit|toInline|toUnroll
+	o.f, o.chances = f, ^chance(0)
 	o.subst.Reset()
 	o.memory.forgetPlaces()
 	o.edgesChanged()
@@ -110,6 +110,14 @@ func (o *optimizer) retreats(from, to ir.BlockID) bool { return o.cfg.Index(to) 
 func (o *optimizer) soleEdges(loop ir.LoopID) (entry, back ir.Pred, ok bool) {
 	preds := o.cfg.Preds(o.loops.All[loop].Header)
 	return preds[0], preds[len(preds)-1], len(preds) == 2
+}
+
+// plainEdges is soleEdges for a hot innermost loop, entered by a jump from a
+// block that can take instructions.
+func (o *optimizer) plainEdges(loop ir.LoopID) (entry, back ir.Pred, ok bool) {
+	entry, back, ok = o.soleEdges(loop)
+	l := &o.loops.All[loop]
+	return entry, back, ok && l.Innermost && !o.f.Blocks[l.Header].Cold && entry.From != ir.Entry && o.f.Blocks[entry.From].Exit == ir.Jump
 }
 
 // emit puts a new instruction at the end of out, just as it is.

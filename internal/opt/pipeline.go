@@ -20,14 +20,17 @@ type pass struct {
 }
 
 // A chance is something that one pass leaves for another to do.
-type chance uint8
+type chance uint16
 
 const (
 	toSimplify chance = 1 << iota // instructions were copied or replaced
 	toClean                       // values lost their uses, or blocks their edges
+	toTidy                        // blocks were added that later passes rely on
 	toSplit                       // a slot's address was resolved further
 	toInline                      // an indirect call became direct
 	toUnroll                      // a loop may have become an innermost one
+	toHoist                       // a loop lost checks
+	toVersion                     // likewise, so that more of its limits may be invariant
 )
 
 // earlyPasses make a function fit to be inlined. They run on imported bodies too.
@@ -55,6 +58,8 @@ func earlyPasses() []pass {
 // of a caller what those look for.
 func latePasses() []pass {
 	var (
+		hoist    = pass{"hoist", (*optimizer).hoistInvariants, toHoist}
+		version  = pass{"version", (*optimizer).versionLoops, toVersion}
 		simplify = pass{"simplify", (*optimizer).simplify, toSimplify}
 		clean    = pass{"clean", (*optimizer).clean, toClean}
 	)
@@ -62,15 +67,18 @@ func latePasses() []pass {
 		{"recursion", (*optimizer).inlineSelf, 0},
 		{"specialize", (*optimizer).specializeCalls, 0},
 		{"rotate", (*optimizer).rotateLoops, 0}, simplify, clean,
-		{"regroup", (*optimizer).regroup, 0}, clean,
-		{"hoist", (*optimizer).hoistInvariants, 0},
-		{"fill", (*optimizer).replaceFills, 0},
-		{"stores", (*optimizer).removeDeadStores, 0},
 		{"ranges", (*optimizer).joinRangeTests, 0},
 		{"select", (*optimizer).makeSelects, 0},
+		{"regroup", (*optimizer).regroup, 0}, clean,
+		hoist, version, simplify, clean,
+		hoist, version, simplify, clean,
+		hoist,
+		{"carry", (*optimizer).carryStores, 0},
+		{"fill", (*optimizer).replaceFills, 0},
+		{"stores", (*optimizer).removeDeadStores, 0},
 		{"divide", (*optimizer).expandDivisions, 0},
 		{"stride", (*optimizer).reduceStrides, 0},
-		clean,
+		{"clean", (*optimizer).clean, toClean | toTidy},
 		{"finish", (*optimizer).finish, 0},
 	}
 }

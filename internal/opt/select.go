@@ -60,7 +60,7 @@ func (o *optimizer) convertBranch(id ir.BlockID) bool {
 	yesInsts, yes := o.arm(b.Succs[0])
 	noInsts, no := o.arm(b.Succs[1])
 	if yes.To != no.To {
-		return false
+		return o.convertLoads(id)
 	}
 	selects := 0
 	for i, v := range yes.Args {
@@ -81,5 +81,35 @@ func (o *optimizer) convertBranch(id ir.BlockID) bool {
 	if b.JumpTo(ir.Edge{To: yes.To, Args: args}); yes.To == ir.Entry {
 		b.Exit, b.Succs, b.Results = ir.Return, b.Succs[:0], append(b.Results, args...)
 	}
+	return true
+}
+
+// soleLoad returns the load that is all that the block at the end of e does, and
+// the edge that leaves that block.
+func (o *optimizer) soleLoad(e ir.Edge) (load ir.Value, onward ir.Edge, ok bool) {
+	b := o.f.Block(e.To)
+	if b.Exit != ir.Jump || b.Cold || len(b.Params) > 0 || len(o.cfg.Preds(e.To)) > 1 || len(b.Insts) != 1 {
+		return ir.None, e, false
+	}
+	return b.Insts[0], b.Succs[0], o.f.Insts[b.Insts[0]].Op == ir.Load
+}
+
+// convertLoads handles a choice between two fields, as in a step down a tree, by
+// choosing the address.
+func (o *optimizer) convertLoads(id ir.BlockID) bool {
+	b := o.f.Block(id)
+	yesLoad, yes, yesOK := o.soleLoad(b.Succs[0])
+	noLoad, no, noOK := o.soleLoad(b.Succs[1])
+	load, other := o.f.Insts[yesLoad], o.f.Insts[noLoad]
+	if !yesOK || !noOK || yes.To != no.To || load.Type != other.Type || load.Aux != other.Aux || load.Args[0] != other.Args[0] ||
+		!slices.EqualFunc(yes.Args, no.Args, func(x, y ir.Value) bool { return x == y || x == yesLoad && y == noLoad }) {
+		return false
+	}
+	o.pos = o.f.Pos[yesLoad]
+	first, second := o.fold.WithConst(ir.Add, load.Args[0], uint64(load.Offset())), o.fold.WithConst(ir.Add, load.Args[0], uint64(other.Offset()))
+	load.Args = [3]ir.Value{o.fold.Make(ir.Inst{Op: ir.Select, Type: ir.Ptr, Args: [3]ir.Value{b.Control, first, second}})}
+	o.f.Insts[yesLoad], o.out = load, append(o.out, yesLoad)
+	o.flush(id)
+	b.JumpTo(yes)
 	return true
 }

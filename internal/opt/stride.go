@@ -14,8 +14,8 @@ func (o *optimizer) reduceStrides() {
 	}
 	h.findHomes()
 	for h.loop = 1; int(h.loop) < len(h.loops.All); h.loop++ {
-		entry, back, sole := h.soleEdges(h.loop)
-		if !sole || !h.loops.All[h.loop].Innermost || entry.From == ir.Entry || h.f.Blocks[entry.From].Exit != ir.Jump {
+		_, back, ok := h.plainEdges(h.loop)
+		if !ok {
 			continue
 		}
 		h.budget = maxStrides

@@ -15,7 +15,7 @@ type template struct {
 	frame     int // the bytes of its slots
 	depth     int // of the calls that were inlined to make it
 	loops     bool
-	recursive bool
+	selfCalls int
 }
 
 // summarize records what callers want to know of the function.
@@ -36,7 +36,9 @@ func (o *optimizer) summarize() {
 				continue
 			}
 			self := in.Op == ir.Call && in.Sym() == f.Sym
-			t.recursive = t.recursive || self
+			if self {
+				t.selfCalls++
+			}
 			// What happens on the way to an abort is never seen by the caller.
 			if b.Exit != ir.Unreachable && !self && (o.writesAnything(in) || writesPlace(in.Op) && f.Insts[in.Args[0]].Op != ir.SlotAddr) {
 				own.readOnly = false

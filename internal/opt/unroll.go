@@ -118,23 +118,14 @@ func (o *optimizer) isCounted(loop ir.LoopID, v ir.Value) bool {
 func (o *optimizer) unroll(u unrolling) {
 	f, blocks := o.f, o.loops.Blocks(u.loop)
 	header := blocks[0]
-	entry, _, _ := o.soleEdges(u.loop)
+	entry, back, _ := o.soleEdges(u.loop)
+	latch := ir.BlockID(slices.Index(blocks, back.From))
 	for range u.trips {
-		first := ir.BlockID(len(f.Blocks))
+		first := o.copier.copyLoop(blocks, false)
 		f.Edge(entry).To = first
-		for _, id := range blocks {
-			o.copier.copyBlock(id)
-		}
 		f.Block(first).JumpTo(f.Blocks[first].Succs[u.inward])
-		for twin := first; int(twin) < len(f.Blocks); twin++ {
-			for i := range f.Blocks[twin].Succs {
-				e := &f.Blocks[twin].Succs[i]
-				if at := slices.Index(blocks, e.To); at > 0 {
-					e.To = first + ir.BlockID(at)
-				} else if at == 0 {
-					entry = ir.Pred{From: twin, Index: uint32(i)}
-				}
-			}
+		if entry = (ir.Pred{From: first + latch, Index: back.Index}); latch == 0 {
+			entry.Index = 0
 		}
 	}
 	f.Block(header).JumpTo(f.Blocks[header].Succs[1-u.inward])
