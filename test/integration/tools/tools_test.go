@@ -44,6 +44,6 @@ func runWith(t *testing.T, tool, script string) {
 	run(t, script)
 }
 
-func TestNeovim(t *testing.T) { runWith(t, "nvim", "testdata/neovim.txtar") }
+func TestNeovim(t *testing.T)   { runWith(t, "nvim", "testdata/neovim.txtar") }
 func TestCoverage(t *testing.T) { runWith(t, "genhtml", "testdata/coverage.txtar") }
-func TestGDB(t *testing.T)    { runWith(t, "gdb", "testdata/gdb.txtar") }
+func TestGDB(t *testing.T)      { runWith(t, "gdb", "testdata/gdb.txtar") }
