@@ -136,6 +136,8 @@ func (c *checker) cast(n syntax.Node) *types.Type {
 	case types.Assignable(from, to):
 		c.record(operand, to)
 	case from.Is(types.Tagged) && from.Select(to) != nil, types.Castable(from, to):
+	case to.Flaw() == types.Unsized && !to.Is(types.Never):
+		return c.invalid // sizedType says why
 	default:
 		d := c.errorf(n, "%s cannot be cast to %s", from, to)
 		if from.Is(types.Pointer) && to.IsInteger() || from.IsInteger() && to.Is(types.Pointer) {
@@ -226,7 +228,10 @@ func (c *checker) unwrap(n syntax.Node, hint *types.Type) *types.Type {
 	if len(errors) == 0 {
 		return c.bad(n, "'%s' takes a tagged union with an error member, not %s", op, t)
 	}
-	if op == "?" && c.mayReturn(n, "'?'") {
+	if op == "?" {
+		if !c.mayReturn(n, "'?'") {
+			return c.invalid
+		}
 		for _, e := range errors {
 			if !propagates(e, c.result()) {
 				c.errorf(n, "'?' may return %s, which is not in the result type %s", e, c.result()).

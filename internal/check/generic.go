@@ -122,7 +122,7 @@ func (c *checker) inferInstance(template *Object, call syntax.Node) *Object {
 	for i, arg := range args {
 		if _, pattern, _ := f.Binding(params[i]); in.isOpen(pattern) && !c.needsHint(arg) {
 			t := c.expr(arg, nil)
-			if t.Kind == types.Invalid {
+			if !t.IsUntyped() && c.holdable(arg, t).Kind == types.Invalid {
 				return nil
 			}
 			if i == len(args)-1 && c.f.Has(call, syntax.Spreads) && t.Under().Elem != nil {

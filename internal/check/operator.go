@@ -230,11 +230,16 @@ func (c *checker) operands(n syntax.Node, hint *types.Type) (left, right *types.
 	if c.f.Op(n).IsComparison() {
 		hint = nil
 	}
-	swapped := c.isArithmetic(c.f.Unparen(first)) && c.pliancyOf(first) == shiftsLiteral && c.pliancyOf(second) == ownType
+	needsHint := c.f.HasArms(first) && !c.f.HasArms(second) || c.isArithmetic(c.f.Unparen(first)) && c.pliancyOf(first) == shiftsLiteral
+	swapped := needsHint && c.pliancyOf(second) == ownType
 	if swapped {
 		first, second = second, first
 	}
-	left = c.expr(first, c.shiftHint(first, hint))
+	if swapped && c.f.HasArms(first) {
+		left = c.expr(first, hint)
+	} else {
+		left = c.expr(first, c.shiftHint(first, hint))
+	}
 	if !left.IsUntyped() {
 		hint = left
 	}
