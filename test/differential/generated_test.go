@@ -168,6 +168,7 @@ func (tc *toolchain) run(executable []byte) (output, messages string, status sys
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, image.Path())
 	cmd.Dir, cmd.Stdout, cmd.Stderr = tc.dir, &stdout, &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // a miscompiled loop must not outlive the test
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		tc.t.Fatal(err)
 	}

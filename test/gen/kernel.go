@@ -267,6 +267,12 @@ func (k *kernel) statement() statement {
 
 func (k *kernel) store() expr {
 	g := k.generator
+	if g.oneIn(4) { // in a call that the compiler cannot see into
+		return preludeCall("hidden(&bump["+k.element.name+"])", g.void, func(v []value) value {
+			*v[0].target = k.element.wrap(v[0].target.bits + 1)
+			return value{}
+		}, pick(g, k.pointer.read(), g.addressOf(k.access())))
+	}
 	fill := plainLiteral(k.element, pick(g, 0, 0, g.integerBits()))
 	return g.assign(k.access(), pick(g, "", "", "+", "^"), pick(g, fill, k.access().read(), k.term(k.element)))
 }
@@ -332,6 +338,9 @@ func (k *kernel) loop() expr {
 	body := k.block()
 	if i.subject != nil && g.oneIn(4) {
 		body = braced(g.lines([]statement{{expr: k.store()}}))
+	} else if g.oneIn(6) { // a sum that is kept in memory
+		sum := g.assign(deref(k.pointer.read()), "+", k.term(k.element))
+		body = braced(g.lines([]statement{{expr: sum}, {expr: k.store()}}))
 	}
 	return g.looped(l, end, next, body, g.constant(g.void))
 }
