@@ -81,7 +81,9 @@ func (c *checker) builtImage(n syntax.Node, t *types.Type) *Image {
 		return m
 	case syntax.Selector, syntax.Index:
 		if whole, offset, ok := c.partOf(n); ok {
-			return c.image(whole).part(offset, t.Size())
+			if m := c.image(whole); !m.splitsAddress(offset) && !m.splitsAddress(offset+t.Size()) {
+				return m.part(offset, t.Size())
+			}
 		}
 	case syntax.Cast:
 		operand := c.f.Operand(n)

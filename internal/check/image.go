@@ -57,6 +57,12 @@ func (m *Image) firstPointerFrom(offset uint32) int {
 	return i
 }
 
+// splitsAddress reports whether the offset is inside an address, whose bytes only the linker knows.
+func (m *Image) splitsAddress(offset uint32) bool {
+	i := m.firstPointerFrom(offset)
+	return i > 0 && m.Pointers[i-1].Offset+types.WordSize > offset
+}
+
 // part returns size bytes from the offset.
 func (m *Image) part(offset, size uint32) *Image {
 	end := len(m.Bytes)

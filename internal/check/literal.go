@@ -197,7 +197,7 @@ func (c *checker) literalType(n syntax.Node, wanted *types.Type) *types.Type {
 		return wanted
 	}
 	byDefault := c.defaultType(n)
-	if byDefault != nil && entersPlainly(byDefault, wanted) {
+	if byDefault != nil && wanted.Tag(byDefault) >= 0 {
 		return byDefault
 	}
 	// A character does not turn into a number just because that lies shallower.
@@ -213,12 +213,6 @@ func (c *checker) literalType(n syntax.Node, wanted *types.Type) *types.Type {
 		return byDefault
 	}
 	return nil
-}
-
-// entersPlainly reports whether a t goes into a union as itself, and inside no error.
-func entersPlainly(t, union *types.Type) bool {
-	member, _ := union.Inject(t)
-	return member == t || member != nil && member.Is(types.Tagged) && !member.IsError() && entersPlainly(t, member)
 }
 
 // soleHolder returns the one member of a union that can hold the untyped n, or

@@ -181,7 +181,7 @@ func (l *Lowerer) text(s string) ir.SymID {
 
 // constant returns the value that an image stands for.
 func (l *Lowerer) constant(t *types.Type, image *check.Image) value {
-	if s := l.shapeOf(t); s.flat {
+	if s := l.shapeOf(t); s.flat && keepsAddressesWhole(s, image) {
 		v := value{typ: t}
 		for i, p := range s.parts {
 			v.parts[i] = l.constantPart(p, image)
@@ -197,8 +197,15 @@ func (l *Lowerer) constant(t *types.Type, image *check.Image) value {
 	return value{typ: t, home: inSymbol, id: uint32(sym), tenure: fixed}
 }
 
+// keepsAddressesWhole reports whether each address in the image is one part of the shape.
+func keepsAddressesWhole(s *shape, image *check.Image) bool {
+	return !slices.ContainsFunc(image.Pointers, func(p check.Pointer) bool {
+		return !slices.Contains(s.parts, part{offset: p.Offset, typ: ir.Ptr})
+	})
+}
+
 func (l *Lowerer) constantPart(p part, image *check.Image) ir.Value {
-	if pointer := image.PointerAt(p.offset); pointer != nil && p.typ == ir.Ptr {
+	if pointer := image.PointerAt(p.offset); pointer != nil {
 		return l.advance(l.b.SymAddr(l.pointee(*pointer)), pointer.Addend)
 	}
 	bits := image.Bits(p.offset, p.size())

@@ -121,6 +121,8 @@ func (t Tree) goCases(s suite, p goPackage) (cases []Case) {
 		if s.name == "fuzz" {
 			c.Timeout += t.FuzzTime
 			c.Worker = append(c.Worker, "-test.fuzz=^"+name+"$", "-test.fuzztime="+t.FuzzTime.String(), "-test.fuzzcachedir="+binary+".corpus")
+			// By default, shrinking each input that reaches new code can take most of the run.
+			c.Worker = append(c.Worker, "-test.fuzzminimizetime=10x")
 		}
 		cases = append(cases, c)
 	}
