@@ -24,21 +24,35 @@ package at or below a directory, and std for the standard library.`
 func buildCommand() *cobra.Command {
 	var flags buildFlags
 	var output string
+	var archive bool
 	var format diagnosticFormat
 	command := &cobra.Command{
-		Use:   "build [flags] [PACKAGES | FILE.ww]",
+		Use:   "build [flags] [PACKAGES | FILE.ww] [X.o X.a X.so]",
 		Short: "Compile a program to an executable",
 		Long: `Build compiles a program, by default the one in the current directory, to an
 executable named after its directory or file. Given a library, a pattern or
 several packages, it compiles them and keeps nothing.
 
+C objects, archives and shared libraries among the arguments are linked into the
+program. With --archive, a package becomes libNAME.a, for a C program to link.
+
 ` + argumentsHelp,
 		RunE: func(_ *cobra.Command, args []string) error {
+			args = flags.takeCFiles(args)
 			isOne := len(args) <= 1 && !slices.ContainsFunc(args, load.IsPattern)
-			if output != "" && !isOne {
+			hasC := len(flags.c.Files)+len(flags.c.Libraries) > 0
+			switch {
+			case output != "" && !isOne:
 				return usagef("-o needs one program, not a pattern or several packages")
+			case archive && !isOne:
+				return usagef("--archive needs one package, not a pattern or several")
+			case archive && hasC:
+				return usagef("--archive holds only WW: give C files and libraries to the C compiler, with the archive")
 			}
 			return format.report(flags.session(args, false, func(s *session) error {
+				if archive {
+					return s.writeArchive(output)
+				}
 				if isOne && (output != "" || s.targets[0].IsProgram) {
 					return s.writeProgram(output)
 				}
@@ -47,6 +61,7 @@ several packages, it compiles them and keeps nothing.
 		},
 	}
 	command.Flags().StringVarP(&output, "output", "o", "", "write the executable to `FILE`")
+	command.Flags().BoolVar(&archive, "archive", false, "write a static library for C, instead of an executable")
 	format.add(command.Flags())
 	flags.addAll(command.Flags())
 	return command
@@ -62,6 +77,18 @@ func (s *session) writeProgram(output string) error {
 		return fmt.Errorf("cannot write %s, which is a directory: name the executable with -o", name)
 	}
 	return build.WriteOutput(cmp.Or(output, name), 0o777, executable)
+}
+
+func (s *session) writeArchive(output string) error {
+	t := s.targets[0]
+	if t.IsTestFile() {
+		return s.compileTargets() // which says why not
+	}
+	archive, err := s.builder.Archive(s.loader.Program(t.Package))
+	if err != nil {
+		return err
+	}
+	return build.WriteOutput(cmp.Or(output, "lib"+programName(t)+".a"), 0o666, archive)
 }
 
 func programName(t load.Target) string {
@@ -99,11 +126,15 @@ func (s *session) linkProgram() ([]byte, error) {
 func runCommand() *cobra.Command {
 	var flags buildFlags
 	command := &cobra.Command{
-		Use:   "run [flags] PACKAGE|FILE.ww [ARGUMENTS]",
+		Use:   "run [flags] [X.o X.a X.so] PACKAGE|FILE.ww [ARGUMENTS]",
 		Short: "Compile and run a program",
 		Long: `Run compiles a program and becomes it: the program's streams, signals and exit
-status are ww's. All that follows the package goes to the program.`,
+status are ww's. All that follows the package goes to the program, so C
+objects, archives and shared libraries come before it.`,
 		RunE: func(_ *cobra.Command, args []string) error {
+			for flags.c.InPlace = true; len(args) > 0 && isCFile(args[0]); args = args[1:] {
+				flags.c.Files = append(flags.c.Files, args[0])
+			}
 			if len(args) == 0 || load.IsPattern(args[0]) {
 				return usagef("name one program to run, as in 'ww run .'")
 			}

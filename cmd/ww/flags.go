@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime/pprof"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"ww/internal/build"
+	"ww/internal/link/inputs"
 	"ww/internal/load"
 	"ww/internal/opt"
 )
@@ -24,6 +26,7 @@ type buildFlags struct {
 	strip, verify, listing, timing bool
 	passes                         opt.Options
 	profile                        string
+	c                              inputs.Request
 }
 
 // addCommon adds the flags that mean something even when no code is generated.
@@ -36,6 +39,8 @@ func (f *buildFlags) addCommon(flags *pflag.FlagSet) {
 func (f *buildFlags) addAll(flags *pflag.FlagSet) {
 	flags.IntVarP(&f.level, "optimize", "O", 1, "optimisation `LEVEL`: -O0 builds fastest, -O1 runs fastest")
 	flags.BoolVar(&f.strip, "strip", false, "leave out debug information, backtraces and the symbol table")
+	flags.StringArrayVarP(&f.c.Libraries, "library", "l", nil, "link with the C library lib`NAME`, or with -l:FILE just that file")
+	flags.StringArrayVarP(&f.c.Dirs, "library-path", "L", nil, "look for C libraries in `DIR` first")
 	f.addCommon(flags)
 	flags.BoolVarP(&f.listing, "assembly", "S", false, "print the assembly of the named packages")
 	flags.BoolVar(&f.verify, "verify", false, "check the IR after each pass, and each register allocation")
@@ -44,6 +49,28 @@ func (f *buildFlags) addAll(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.timing, "time-passes", false, "print the time spent in each pass")
 	flags.StringSliceVar(&f.passes.Disable, "disable", nil, "leave out these `PASSES`")
 	flags.StringVar(&f.passes.Bisect, "bisect", "", "optimise only functions whose names hash to end in these `BITS`")
+}
+
+// isCFile reports whether an argument names an object, an archive or a shared library, such as libz.so.1.
+func isCFile(argument string) bool {
+	extension := filepath.Ext(argument)
+	if extension != ".o" && extension != ".a" && filepath.Ext(strings.TrimRight(argument, ".0123456789")) != ".so" {
+		return false
+	}
+	info, err := os.Stat(argument)
+	return err != nil || !info.IsDir()
+}
+
+// takeCFiles notes the arguments that are for the linker, and returns the others.
+func (f *buildFlags) takeCFiles(arguments []string) (others []string) {
+	for _, argument := range arguments {
+		if isCFile(argument) {
+			f.c.Files = append(f.c.Files, argument)
+		} else {
+			others = append(others, argument)
+		}
+	}
+	return others
 }
 
 func (f *buildFlags) validate() error {
@@ -110,7 +137,7 @@ func (f *buildFlags) session(arguments []string, testing bool, do func(*session)
 }
 
 func (f *buildFlags) options(s *session) build.Options {
-	opts := build.Options{Cache: s.cache, Tool: s.tool, Workers: f.jobs, Optimize: f.level > 0, Strip: f.strip, Verify: f.verify, Passes: f.passes}
+	opts := build.Options{Cache: s.cache, Tool: s.tool, Workers: f.jobs, Optimize: f.level > 0, Strip: f.strip, Verify: f.verify, Passes: f.passes, C: f.c}
 	opts.Passes.Dump = os.Stdout
 	if f.listing {
 		opts.Listing = os.Stdout

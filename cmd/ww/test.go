@@ -40,7 +40,7 @@ type testFlags struct {
 func testCommand() *cobra.Command {
 	var f testFlags
 	command := &cobra.Command{
-		Use:   "test [flags] [PACKAGES | FILE.ww] [GLOB...]",
+		Use:   "test [flags] [PACKAGES | FILE.ww] [X.o X.a X.so] [GLOB...]",
 		Short: "Run tests, each in a process of its own",
 		Long: `Test runs the @test functions of packages, by default the one in the current
 directory. The first argument is a package, a pattern or a file, and so are
@@ -49,10 +49,11 @@ runs if any matches its ID or its name.
 
 ` + argumentsHelp,
 		RunE: func(_ *cobra.Command, args []string) error {
-			packages, err := f.interpret(args)
+			packages, err := f.interpret(f.takeCFiles(args))
 			if err != nil {
 				return err
 			}
+			f.c.InPlace = !f.compileOnly
 			return f.session(packages, true, f.test)
 		},
 	}
@@ -203,7 +204,13 @@ func (f *testFlags) rerun(s *session, suite *testrun.Suite, t testrun.Test) stri
 	if f.run.NoSkips {
 		words = append(words, "--no-skips")
 	}
-	words = append(words, s.argumentFor(suite.Target), t.ID)
+	for _, dir := range f.c.Dirs {
+		words = append(words, "-L"+dir)
+	}
+	for _, library := range f.c.Libraries {
+		words = append(words, "-l"+library)
+	}
+	words = append(append(words, f.c.Files...), s.argumentFor(suite.Target), t.ID)
 	for i, word := range words {
 		words[i] = shellWord(word)
 	}

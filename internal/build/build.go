@@ -23,6 +23,7 @@ import (
 	"ww/internal/compile"
 	"ww/internal/diag"
 	"ww/internal/link"
+	"ww/internal/link/inputs"
 	"ww/internal/load"
 	"ww/internal/obj"
 	"ww/internal/opt"
@@ -39,6 +40,8 @@ type Options struct {
 
 	Optimize, Strip, Verify bool
 	Passes                  opt.Options
+	// C is what programs are linked with, besides the libraries that they name with @link.
+	C inputs.Request
 	// Listing, if not nil, gets assembly text.
 	Listing io.Writer
 	// Studied says which packages go to Listing and Passes.Dump. Nil means none.
@@ -83,28 +86,30 @@ func (b *Builder) Link(program []*load.Package) (executable []byte, err error) {
 	defer catch("link", &err)
 	all := load.Closure(program...)
 	slot, key, isCacheable := b.programKey(program, all)
-	if isCacheable {
+	// Only a program without C is stored under the key of its sources alone.
+	if isCacheable && len(b.opts.C.Files)+len(b.opts.C.Libraries) == 0 {
 		if executable, ok := b.opts.Cache.Get(slot, key); ok {
 			return executable, nil
 		}
 	}
-	goals := map[*load.Package]goal{}
-	for _, p := range program {
-		goals[p] = compiled
-	}
-	results, err := b.run(all, func(p *load.Package) goal { return goals[p] })
+	objects, opts, err := b.objects(program, all)
 	if err != nil {
 		return nil, err
 	}
-	objects, owners := make([]*obj.Object, len(program)), map[*obj.Object]*load.Package{}
-	for i, p := range program {
-		objects[i], owners[results[p].object] = results[p].object, p
+	set, err := inputs.Read(objects, b.opts.C)
+	if err != nil {
+		var diags diag.List
+		diags.Add(diag.Link, diag.Span{}, err.Error())
+		return nil, Mistakes{diags}
 	}
-	executable, diags := link.Link(objects, link.Options{
-		Source: func(o *obj.Object, name string) *source.File { return findSource(owners[o], name) },
-		Traced: testedFiles(program),
-		Strip:  b.opts.Strip,
-	})
+	if len(set.Libraries) > 0 || len(set.Objects) > len(objects) {
+		key = cache.NewKey(key.Input(), string(set.Digest[:]))
+		if executable, ok := b.opts.Cache.Get(slot, key); ok && isCacheable {
+			return executable, nil
+		}
+	}
+	opts.Libraries, opts.RunPath = set.Libraries, set.RunPath
+	executable, diags := link.Link(set.Objects, opts)
 	if len(diags) > 0 {
 		return nil, Mistakes{diags}
 	}
@@ -112,13 +117,48 @@ func (b *Builder) Link(program []*load.Package) (executable []byte, err error) {
 	return executable, nil
 }
 
+// Archive is like Link, but returns a static library for C programs.
+func (b *Builder) Archive(program []*load.Package) (archive []byte, err error) {
+	defer catch("link", &err)
+	objects, opts, err := b.objects(program, load.Closure(program...))
+	if err != nil {
+		return nil, err
+	}
+	archive, diags := link.Archive(objects, opts)
+	if len(diags) > 0 {
+		return nil, Mistakes{diags}
+	}
+	return archive, nil
+}
+
+// objects compiles a program's packages, checks the rest of all, and says how to link them.
+func (b *Builder) objects(program, all []*load.Package) ([]*obj.Object, link.Options, error) {
+	goals := map[*load.Package]goal{}
+	for _, p := range program {
+		goals[p] = compiled
+	}
+	results, err := b.run(all, func(p *load.Package) goal { return goals[p] })
+	if err != nil {
+		return nil, link.Options{}, err
+	}
+	objects, owners := make([]*obj.Object, len(program)), map[*obj.Object]*load.Package{}
+	for i, p := range program {
+		objects[i], owners[results[p].object] = results[p].object, p
+	}
+	return objects, link.Options{
+		Source: func(o *obj.Object, name string) *source.File { return findSource(owners[o], name) },
+		Traced: testedFiles(program),
+		Strip:  b.opts.Strip,
+	}, nil
+}
+
 // programKey covers all of a program's sources, so an unchanged one needs no
 // other lookup. Executables are large, so each program has just one slot.
 func (b *Builder) programKey(program, all []*load.Package) (slot, key cache.Key, isCacheable bool) {
-	inputs := []string{"program", b.settings}
+	parts := []string{"program", b.settings}
 	isCacheable = true
 	for _, p := range all {
-		inputs = append(inputs, b.node(p).sourceKey.Input())
+		parts = append(parts, b.node(p).sourceKey.Input())
 		isCacheable = isCacheable && len(p.Diagnostics) == 0 && !b.isWatched(p)
 	}
 	main := program[len(program)-1]
@@ -126,7 +166,7 @@ func (b *Builder) programKey(program, all []*load.Package) (slot, key cache.Key,
 	for _, f := range main.Files {
 		place = append(place, f.Name)
 	}
-	return cache.NewKey(place...), cache.NewKey(inputs...), isCacheable
+	return cache.NewKey(place...), cache.NewKey(parts...), isCacheable
 }
 
 // isWatched reports whether someone wants to see the package being compiled, so that the cache will not do.
@@ -148,6 +188,9 @@ func testedFiles(program []*load.Package) (names []string) {
 
 // findSource looks among the imports too, whose code may have been inlined.
 func findSource(p *load.Package, name string) *source.File {
+	if p == nil {
+		return nil // the object came from a file
+	}
 	for _, p := range slices.Backward(load.Closure(p)) {
 		for _, f := range slices.Concat(p.Files, p.Assembly) {
 			if f.Name == name {

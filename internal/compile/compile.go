@@ -93,7 +93,7 @@ func Package(pkg *check.Package, assembly []*source.File, opts Options) (object 
 		return nil, info.Diagnostics, nil
 	}
 	object = c.backend.Finish()
-	object.Name = pkg.Path
+	object.Name, object.Libraries = pkg.Path, info.Links
 	if c.debug != nil {
 		c.stage = "debug information"
 		for _, global := range info.Globals {

@@ -19,7 +19,22 @@ const (
 	slotSize     = 8
 	// trap fills the gaps between functions: int3.
 	trap = 0xcc
+
+	// interpreter is the program that loads shared libraries.
+	interpreter = "/lib64/ld-linux-x86-64.so.2"
+	// What it is asked to do: fill a stub's slot, copy a variable, and find a thread-local one.
+	bindFunction = elf.R_X86_64_JMP_SLOT
+	bindCopy     = elf.R_X86_64_COPY
+	bindThread   = elf.R_X86_64_TPOFF64
 )
+
+// stub returns a function that jumps to the address in a slot.
+func stub(slot obj.SymID) obj.Piece {
+	return obj.Piece{
+		Kind: obj.Text, Align: 8, Bytes: []byte{0xff, 0x25, 0, 0, 0, 0},
+		Relocs: []obj.Reloc{{Offset: 2, Kind: obj.PC32, Sym: slot, Addend: -4}},
+	}
+}
 
 // A relaxation rewrites an instruction that loads from the global offset table
 // into one of the same length that has the value in itself.
@@ -34,8 +49,8 @@ const (
 )
 
 // relaxationOf returns how the instruction that ends with r's field can do without a slot.
-func relaxationOf(code []byte, r *obj.Reloc) relaxation {
-	if r.Addend != -4 || r.Offset < 2 {
+func relaxationOf(code []byte, r *obj.Reloc, s *symbol) relaxation {
+	if r.Addend != -4 || r.Offset < 2 || s.in.isShared && r.Kind == obj.ThreadGOT32 {
 		return noRelaxation
 	}
 	opcode, modRM := code[r.Offset-2], code[r.Offset-1]
@@ -68,10 +83,10 @@ func (x relaxation) rewrite(code []byte, field uint32) {
 	}
 }
 
-func needsSlot(code []byte, r *obj.Reloc) bool {
+func needsSlot(code []byte, r *obj.Reloc, s *symbol) bool {
 	switch r.Kind {
 	case obj.GOT32, obj.GOT32Relax, obj.GOT32RelaxREX, obj.ThreadGOT32:
-		return relaxationOf(code, r) == noRelaxation
+		return relaxationOf(code, r, s) == noRelaxation
 	}
 	return false
 }
@@ -93,11 +108,11 @@ func (l *linker) relocate(out []byte, p *piece, r *obj.Reloc) bool {
 	case obj.PC32, obj.PC64, obj.Call32:
 		v -= place
 	case obj.GOT32, obj.GOT32Relax, obj.GOT32RelaxREX, obj.ThreadGOT32:
-		x := relaxationOf(p.Bytes, r)
+		x := relaxationOf(p.Bytes, r, s)
 		x.rewrite(out, r.Offset)
 		switch x {
 		case noRelaxation:
-			v = int64(l.ownPiece(gotPiece).addr) + int64(s.slot-1)*slotSize + r.Addend - place
+			v = int64(l.slotAddress(s)) + r.Addend - place
 		case loadToImmediate:
 			v = l.value(s)
 		default:

@@ -8,8 +8,8 @@ package link
 //
 // A record is a function's name, then runs that cover its code. A run is made
 // of varints: its length, a depth, and that many pairs of a file and a line,
-// innermost first where calls were inlined. Records and files are told by their
-// offsets in the table.
+// innermost first where calls were inlined. Code, records and files are told by
+// their distances from the start of the table.
 
 import (
 	"encoding/binary"
@@ -87,6 +87,6 @@ func appendRuns(out []byte, p *piece, files []uint64) []byte {
 func (l *linker) writeBacktrace() {
 	for i, s := range l.backtraced {
 		entry := l.contents(l.ownPiece(backtracePiece))[lineFieldSize+i*functionEntrySize:]
-		binary.LittleEndian.PutUint32(entry, uint32(l.pieces[s.home()].addr))
+		binary.LittleEndian.PutUint32(entry, uint32(l.pieces[s.home()].addr-l.ownPiece(backtracePiece).addr))
 	}
 }

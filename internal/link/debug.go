@@ -40,17 +40,29 @@ func (l *linker) writeDebug(k obj.Kind) {
 		out := l.contents(p)
 		copy(out, p.Bytes)
 		for i := range p.Relocs {
-			r, value := &p.Relocs[i], uint64(0)
-			if s := l.mention(p, r); s.Binding.Defined() && l.pieces[s.home()].live {
+			r, value := &p.Relocs[i], deadAddress(k)
+			if s := l.mention(p, r); l.isLive(s) {
 				value = l.address(s) + uint64(r.Addend)
-			} else if k == obj.DebugRanges {
-				value = 1 // two zeros would end the list
 			}
-			if r.Kind.Size() == 8 {
-				binary.LittleEndian.PutUint64(out[r.Offset:], value)
-			} else {
-				binary.LittleEndian.PutUint32(out[r.Offset:], uint32(value))
-			}
+			putField(out, r, value)
 		}
+	}
+}
+
+func (l *linker) isLive(s *symbol) bool { return s.Binding.Defined() && l.pieces[s.home()].live }
+
+// deadAddress returns what debug information has for the address of a dropped piece.
+func deadAddress(k obj.Kind) uint64 {
+	if k == obj.DebugRanges {
+		return 1 // two zeros would end the list
+	}
+	return 0
+}
+
+func putField(out []byte, r *obj.Reloc, value uint64) {
+	if r.Kind.Size() == 8 {
+		binary.LittleEndian.PutUint64(out[r.Offset:], value)
+	} else {
+		binary.LittleEndian.PutUint32(out[r.Offset:], uint32(value))
 	}
 }

@@ -91,7 +91,7 @@ func (l *linker) use(p *piece, r *obj.Reloc) site {
 }
 
 func (l *linker) noEntry() {
-	l.diags.Add(diag.Link, diag.Span{}, "undefined symbol '"+Entry+"', where a program starts")
+	l.diags.Add(diag.Link, diag.Span{}, "undefined symbol '"+l.entryName+"', where a program starts")
 }
 
 func (l *linker) duplicate(s, first *symbol) {
@@ -117,6 +117,9 @@ func (l *linker) undefined() {
 			if declared := l.mention(p, r).site(); declared.pos != ir.NoPos {
 				l.note(d, declared, "declared")
 			}
+			if isCName(s.Name) {
+				d.Fix = "if a C library defines it, name the library with @link or -l"
+			}
 		}
 	}
 }
@@ -131,6 +134,13 @@ func (l *linker) threadMismatch(p *piece, r *obj.Reloc) {
 		message = "symbol '" + s.Name + "' is not thread-local, but is used as if it were"
 	}
 	l.note(l.report(l.use(p, r), "used", message), s.site(), "defined")
+}
+
+func (l *linker) fixedOffset(p *piece, r *obj.Reloc) {
+	if s := l.target(p, r); !l.full() {
+		d := l.report(l.use(p, r), "used", "thread-local symbol '"+s.Name+"' is in a shared library, but is used as if it were in the program")
+		l.note(d, s.site(), "defined")
+	}
 }
 
 func (l *linker) outOfRange(p *piece, r *obj.Reloc) {

@@ -1,7 +1,9 @@
 package link
 
 import (
+	"cmp"
 	"debug/elf"
+	"slices"
 
 	"ww/internal/obj"
 	"ww/internal/obj/elf64"
@@ -9,9 +11,9 @@ import (
 
 // An executable has three loaded segments, each a run of sections:
 //
-//	read-only   headers .rodata
+//	read-only   headers, the loader's tables, .eh_frame_hdr .eh_frame .rodata
 //	executable  .text
-//	writable    .tdata .tbss .init_array .fini_array .data .bss
+//	writable    .tdata .tbss .init_array .fini_array .dynamic .data .bss
 //
 // They follow each other in the file without padding to a page. Each is mapped
 // one page further from its offset than the last, so none shares a page of memory.
@@ -19,12 +21,13 @@ import (
 // A section holds the live pieces of one kind.
 type section struct {
 	pieces             []pieceID
+	index              uint16 // of its header; only a section with pieces has one
 	align              uint64
 	addr, offset, size uint64
 }
 
 type layout struct {
-	sections [obj.NumKinds]section
+	sections [obj.NumLinkedKinds]section
 	// order is the kinds in order of address.
 	order []obj.Kind
 	progs []elf.Prog64
@@ -35,8 +38,9 @@ type layout struct {
 }
 
 // maxProgs is how many program headers there is room for: three segments, the
-// thread-local template and the stack's permissions.
-const maxProgs = 5
+// thread-local template and the stack's permissions. A program with C libraries
+// has cProgs more: the headers themselves, .interp, .dynamic and .eh_frame_hdr.
+const maxProgs, cProgs = 5, 4
 
 // layOut gives every live piece its address.
 func (l *linker) layOut() {
@@ -45,9 +49,13 @@ func (l *linker) layOut() {
 		return
 	}
 	l.fileSize = elf64.HeaderSize + maxProgs*elf64.ProgSize
-	l.segment(elf.PF_R, 0, obj.ReadOnly)
+	if len(l.opts.Libraries) > 0 {
+		l.fileSize += cProgs * elf64.ProgSize
+	}
+	l.segment(elf.PF_R, 0, obj.Interpreter, obj.DynamicHash, obj.DynamicSyms, obj.DynamicNames, obj.Versions, obj.VersionNeeds,
+		obj.DynamicRelocs, obj.StubRelocs, obj.UnwindIndex, obj.Unwind, obj.ReadOnly)
 	l.segment(elf.PF_R|elf.PF_X, 1, obj.Text)
-	end := l.segment(elf.PF_R|elf.PF_W, 2, obj.ThreadData, obj.ThreadZero, obj.InitArray, obj.FiniArray, obj.Data, obj.Zero)
+	end := l.segment(elf.PF_R|elf.PF_W, 2, obj.ThreadData, obj.ThreadZero, obj.InitArray, obj.FiniArray, obj.Dynamic, obj.Data, obj.Zero)
 	if end > addressLimit {
 		l.tooLarge()
 		return
@@ -55,6 +63,14 @@ func (l *linker) layOut() {
 	l.threadTemplate()
 	l.layOutDebug()
 	l.progs = append(l.progs, elf.Prog64{Type: uint32(elf.PT_GNU_STACK), Flags: uint32(elf.PF_R | elf.PF_W), Align: 16})
+	l.loaderProgs()
+	index := uint16(0)
+	for _, k := range l.order {
+		if s := &l.sections[k]; len(s.pieces) > 0 {
+			index++
+			s.index = index
+		}
+	}
 
 	inits, finis := &l.sections[obj.InitArray], &l.sections[obj.FiniArray]
 	l.ownPiece(headerMarker).addr = imageBase
@@ -65,19 +81,24 @@ func (l *linker) layOut() {
 // gather sorts the live pieces into sections, leaving in each piece's address
 // its offset in its section. It reports whether each section alone can fit.
 func (l *linker) gather() bool {
-	for k := range l.sections {
-		l.sections[k].align = 1
-	}
 	for i := range l.pieces {
-		p := &l.pieces[i]
-		if !p.live {
-			continue
+		if p := &l.pieces[i]; p.live {
+			l.sections[p.Kind].pieces = append(l.sections[p.Kind].pieces, pieceID(i))
 		}
-		s := &l.sections[p.Kind]
-		p.addr = elf64.AlignUp(s.size, p.Alignment())
-		s.pieces, s.align, s.size = append(s.pieces, pieceID(i)), max(s.align, p.Alignment()), p.addr+p.Size()
-		if p.Zeros > addressLimit || s.size > addressLimit {
-			return false
+	}
+	for _, k := range [...]obj.Kind{obj.InitArray, obj.FiniArray} {
+		slices.SortStableFunc(l.sections[k].pieces, func(a, b pieceID) int { return cmp.Compare(l.pieces[b].Priority, l.pieces[a].Priority) })
+	}
+	for k := range l.sections {
+		s := &l.sections[k]
+		s.align = 1
+		for _, id := range s.pieces {
+			p := &l.pieces[id]
+			p.addr = elf64.AlignUp(s.size, uint64(p.align))
+			s.align, s.size = max(s.align, uint64(p.align)), p.addr+p.Size()
+			if p.Zeros > addressLimit || s.size > addressLimit {
+				return false
+			}
 		}
 	}
 	// The two thread-local sections are one block, aligned for its strictest member.
@@ -131,6 +152,27 @@ func (l *linker) threadTemplate() {
 		Off: data.offset, Vaddr: data.addr, Filesz: data.size, Memsz: zero.addr + zero.size - data.addr,
 	}
 	l.progs = append(l.progs, l.tls)
+}
+
+// loaderProgs adds the headers that lead to the tables of a program with C
+// libraries. The first two must come before any loaded segment.
+func (l *linker) loaderProgs() {
+	prog := func(typ elf.ProgType, flags elf.ProgFlag, s section) elf.Prog64 {
+		return elf.Prog64{Type: uint32(typ), Flags: uint32(flags), Off: s.offset, Vaddr: s.addr, Filesz: s.size, Memsz: s.size, Align: s.align}
+	}
+	if l.table(obj.UnwindIndex).live {
+		l.progs = append(l.progs, prog(elf.PT_GNU_EH_FRAME, elf.PF_R, l.sections[obj.UnwindIndex]))
+	}
+	if l.table(obj.Dynamic).live {
+		l.progs = append(l.progs, prog(elf.PT_DYNAMIC, elf.PF_R|elf.PF_W, l.sections[obj.Dynamic]))
+		headers := section{offset: elf64.HeaderSize, addr: imageBase + elf64.HeaderSize, size: uint64(len(l.progs)+2) * elf64.ProgSize, align: 8}
+		l.progs = slices.Insert(l.progs, 0, prog(elf.PT_PHDR, elf.PF_R, headers), prog(elf.PT_INTERP, elf.PF_R, l.sections[obj.Interpreter]))
+	}
+}
+
+// slotAddress returns where a symbol's slot in the global offset table is.
+func (l *linker) slotAddress(s *symbol) uint64 {
+	return l.ownPiece(gotPiece).addr + uint64(s.slot-1)*slotSize
 }
 
 // address returns where a resolved symbol is. A thread-local one is in the template.

@@ -1,4 +1,6 @@
-// Package link joins objects into a static executable at a fixed address.
+// Package link joins objects into an executable at a fixed address, which is
+// static unless there are C libraries (see libraries.go and dynamic.go), or into
+// an archive for C programs.
 //
 // It resolves names to definitions, marks the pieces that the entry point and
 // the init and fini arrays can reach, gives those addresses, and then copies and
@@ -18,6 +20,9 @@ import (
 // Entry is the symbol at which a program starts.
 const Entry = "_start"
 
+// cEntry takes the place of Entry in a program that has C libraries.
+const cEntry = "__ww_c_start"
+
 // Options are the settings of one link.
 type Options struct {
 	// Source returns the text of one of an object's Files, so that a diagnostic
@@ -28,6 +33,10 @@ type Options struct {
 	Traced []string
 	// Strip leaves out debug information and the symbol table, and empties __ww_backtrace.
 	Strip bool
+	// Libraries define what the objects do not; the first to have a name provides it.
+	Libraries []*obj.Library
+	// RunPath is the directories in which the running program looks for shared libraries.
+	RunPath []string
 }
 
 // Link returns the executable made of the objects, or the reasons why there is
@@ -36,13 +45,26 @@ type Options struct {
 //
 // Unless an object does, the linker defines __ehdr_start, the address of the ELF
 // header; __ww_lines (see lines.go); __ww_backtrace (see backtrace.go); and
-// __init_array_start, __init_array_end and their fini counterparts.
+// __init_array_start, __init_array_end and their fini counterparts; and __dso_handle.
 func Link(objects []*obj.Object, opts Options) ([]byte, diag.List) {
-	l := newLinker(objects, opts)
-	for _, step := range [...]func(){l.resolve, l.mark, l.markDebug, l.collectLines, l.collectBacktrace, l.layOut, l.write} {
-		if step(); len(l.diags) > 0 {
-			return nil, l.diags
+	l := &linker{opts: opts, entryName: Entry}
+	if len(opts.Libraries) > 0 {
+		l.entryName, objects = cEntry, l.search(objects)
+	}
+	l.number(objects)
+	return l.run(l.resolve, l.findExports, l.mark, l.markDebug, l.collectLines, l.collectBacktrace,
+		l.makeUnwindIndex, l.makeDynamic, l.layOut, l.makeUnwindIndex, l.makeDynamic, l.write)
+}
+
+// run takes the steps until one fails.
+func (l *linker) run(steps ...func()) ([]byte, diag.List) {
+	for _, step := range steps {
+		if len(l.diags) == 0 {
+			step()
 		}
+	}
+	if len(l.diags) > 0 {
+		return nil, l.diags
 	}
 	return l.out, nil
 }
@@ -57,13 +79,17 @@ type input struct {
 	*obj.Object
 	firstPiece pieceID
 	firstSym   symID
+	// isShared says that the object only stands in for a shared library.
+	isShared bool
 }
 
 type piece struct {
 	*obj.Piece
 	in   *input
 	live bool
-	addr uint64
+	// align is the piece's own alignment, or the strictest that a common symbol asks for.
+	align uint32
+	addr  uint64
 }
 
 type symbol struct {
@@ -74,6 +100,8 @@ type symbol struct {
 	def symID
 	// slot is one more than the symbol's index in the global offset table, or 0.
 	slot uint32
+	// isAddressed says that a live piece does more with the symbol than call it.
+	isAddressed bool
 }
 
 type linker struct {
@@ -84,39 +112,50 @@ type linker struct {
 	pieces []piece
 	syms   []symbol
 	// own holds what the linker itself defines. It is the last input.
-	own        *input
-	entry      symID
-	got        []symID
-	lines      []tracedLine
-	backtraced []*symbol
+	own       *input
+	entryName string
+	entry     symID
+	// isArchive leaves undefined symbols, and the global offset table, to a later link.
+	isArchive bool
+	// exports are the definitions that shared libraries, or the users of an archive, may refer to.
+	exports []symID
+	shared  []*sharedLibrary
+	// versionNeeds counts the libraries that must have certain versions.
+	versionNeeds int
+	got          []symID
+	lines        []tracedLine
+	backtraced   []*symbol
 
 	layout
 	out []byte
 }
 
-func newLinker(objects []*obj.Object, opts Options) *linker {
-	inputs := make([]input, len(objects)+1)
-	for i, o := range objects {
-		inputs[i].Object = o
+// number lists the pieces and symbols of the objects, the shared libraries and the linker itself.
+func (l *linker) number(objects []*obj.Object) {
+	var inputs []*input
+	for _, o := range objects {
+		inputs = append(inputs, &input{Object: o})
 	}
-	l := &linker{opts: opts, files: map[sourceKey]*source.File{}, own: &inputs[len(objects)]}
-	l.own.Object = ownObject()
+	for _, library := range l.shared {
+		inputs = append(inputs, &library.input)
+	}
+	l.files, l.own = map[sourceKey]*source.File{}, &input{Object: ownObject()}
+	inputs = append(inputs, l.own)
 
 	var pieces, syms int
 	for _, in := range inputs {
 		pieces, syms = pieces+len(in.Pieces), syms+len(in.Syms)
 	}
 	l.pieces, l.syms = make([]piece, 0, pieces), make([]symbol, 0, syms)
-	for i := range inputs {
-		l.add(&inputs[i])
+	for _, in := range inputs {
+		l.add(in)
 	}
-	return l
 }
 
 func (l *linker) add(in *input) {
 	in.firstPiece, in.firstSym = pieceID(len(l.pieces)), symID(len(l.syms))
 	for i := range in.Pieces {
-		l.pieces = append(l.pieces, piece{Piece: &in.Pieces[i], in: in})
+		l.pieces = append(l.pieces, piece{Piece: &in.Pieces[i], in: in, align: uint32(in.Pieces[i].Alignment())})
 	}
 	for i := range in.Syms {
 		l.syms = append(l.syms, symbol{Symbol: &in.Syms[i], in: in, def: symID(len(l.syms))})
@@ -134,6 +173,9 @@ const (
 	initEndMarker
 	finiStartMarker
 	finiEndMarker
+	handlePiece
+	// firstTable starts a run with one piece of each kind from obj.Unwind on.
+	firstTable
 )
 
 func ownObject() *obj.Object {
@@ -147,7 +189,21 @@ func ownObject() *obj.Object {
 	define("__init_array_end", obj.Piece{Kind: obj.InitArray})
 	define("__fini_array_start", obj.Piece{Kind: obj.FiniArray})
 	define("__fini_array_end", obj.Piece{Kind: obj.FiniArray})
+	define("__dso_handle", obj.Piece{Kind: obj.ReadOnly, Align: slotSize, Zeros: slotSize})
+	o.AddPiece(obj.Piece{Kind: obj.Unwind, Align: unwindFieldSize})
+	for k := obj.UnwindIndex; k < obj.NumLinkedKinds; k++ {
+		o.AddPiece(obj.Piece{Kind: k, Align: slotSize})
+	}
 	return o
+}
+
+// table returns the linker's own piece of a kind from obj.Unwind on.
+func (l *linker) table(k obj.Kind) *piece { return l.ownPiece(firstTable + obj.PieceID(k-obj.Unwind)) }
+
+// setTable gives such a piece its contents, and keeps it if there are any. Tables
+// are made twice: before the layout for their sizes, and after it for their addresses.
+func (l *linker) setTable(k obj.Kind, contents []byte) {
+	l.table(k).Bytes, l.table(k).live = contents, len(contents) > 0
 }
 
 func (l *linker) ownPiece(id obj.PieceID) *piece { return &l.pieces[l.own.firstPiece+pieceID(id)] }

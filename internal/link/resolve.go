@@ -18,10 +18,7 @@ func (l *linker) resolve() {
 			continue
 		}
 		s.def = head
-		switch best := &l.syms[l.syms[head].def]; {
-		case s.Binding == obj.Global && best.Binding == obj.Global:
-			l.duplicate(s, best)
-		case s.Binding == obj.Global, s.Binding == obj.Weak && !best.Binding.Defined():
+		if l.beats(s, &l.syms[l.syms[head].def]) {
 			l.syms[head].def = symID(i)
 		}
 	}
@@ -31,10 +28,27 @@ func (l *linker) resolve() {
 		}
 	}
 
-	entry, seen := first[Entry]
+	entry, seen := first[l.entryName]
 	if l.entry = l.syms[entry].def; !seen || !l.syms[l.entry].Binding.Defined() {
 		l.noEntry()
 	}
+}
+
+// beats reports whether s is a better definition than the best before it.
+func (l *linker) beats(s, best *symbol) bool {
+	switch {
+	case s.Binding == obj.Global && best.Binding == obj.Global:
+		l.duplicate(s, best)
+		return false
+	case s.Binding == obj.Common && best.Binding == obj.Common:
+		p, q := &l.pieces[s.home()], &l.pieces[best.home()]
+		p.align = max(p.align, q.align)
+		q.align = p.align
+		return s.Size > best.Size
+	case s.Binding == obj.Common:
+		return best.Binding != obj.Global
+	}
+	return s.Binding == obj.Global || s.Binding == obj.Weak && !best.Binding.Defined()
 }
 
 // mark finds the live pieces, checks their relocations, and gives slots in the
@@ -48,6 +62,9 @@ func (l *linker) mark() {
 		}
 	}
 	reach(l.syms[l.entry].home())
+	for _, id := range l.exports {
+		reach(l.syms[id].home())
+	}
 	for i := range l.pieces {
 		if p := &l.pieces[i]; p.in != l.own && (p.Kind == obj.InitArray || p.Kind == obj.FiniArray) {
 			reach(pieceID(i))
@@ -58,6 +75,9 @@ func (l *linker) mark() {
 	for len(work) > 0 {
 		p := &l.pieces[work[len(work)-1]]
 		work = work[:len(work)-1]
+		for _, id := range p.Needs {
+			reach(p.in.firstPiece + pieceID(id))
+		}
 		for i := range p.Relocs {
 			r := &p.Relocs[i]
 			s := l.target(p, r)
@@ -65,14 +85,20 @@ func (l *linker) mark() {
 				reach(s.home())
 				if l.pieces[s.home()].Kind.ThreadLocal() != r.Kind.ThreadLocal() {
 					l.threadMismatch(p, r)
+				} else if s.in.isShared && r.Kind == obj.ThreadOffset32 {
+					l.fixedOffset(p, r)
 				}
 			}
+			s.isAddressed = s.isAddressed || r.Kind != obj.Call32
 			missing = missing || l.isMissing(p, r)
-			if s.slot == 0 && needsSlot(p.Bytes, r) {
+			if s.slot == 0 && needsSlot(p.Bytes, r, s) {
 				l.got = append(l.got, s.def)
 				s.slot = uint32(len(l.got))
 			}
 		}
+	}
+	if l.isArchive {
+		return
 	}
 	if missing {
 		l.undefined()
@@ -81,6 +107,9 @@ func (l *linker) mark() {
 		table := l.ownPiece(gotPiece)
 		table.live, table.Zeros = true, uint64(len(l.got))*slotSize
 		l.own.Syms[gotPiece].Size = table.Zeros
+		if len(l.shared) > 0 {
+			table.Kind = obj.Data // the loader fills the slots of its thread-local variables
+		}
 	}
 }
 

@@ -13,12 +13,12 @@ import (
 // table of strings for symbols and sections alike, and the section headers.
 func (l *linker) write() {
 	var names elf64.Strings
-	headers, indexes := l.sectionHeaders(&names)
+	headers := l.sectionHeaders(&names)
 	symtabAt := elf64.AlignUp(l.fileSize, 8)
 	var symtab []byte
 	if !l.opts.Strip {
 		var locals uint32
-		symtab, locals = l.symbolTable(&names, &indexes)
+		symtab, locals = l.symbolTable(&names)
 		headers = append(headers, elf.Section64{
 			Name: names.Add(".symtab"), Type: uint32(elf.SHT_SYMTAB), Off: symtabAt, Size: uint64(len(symtab)),
 			Link: uint32(len(headers) + 1), Info: locals, Addralign: 8, Entsize: elf64.SymSize,
@@ -88,26 +88,27 @@ func (l *linker) writeSlots() {
 	}
 }
 
-// sectionHeaders describes the sections that have pieces, and returns each one's index.
-func (l *linker) sectionHeaders(names *elf64.Strings) (headers []elf.Section64, indexes [obj.NumKinds]uint16) {
-	headers = make([]elf.Section64, 1)
+// sectionHeaders describes the sections that have pieces.
+func (l *linker) sectionHeaders(names *elf64.Strings) []elf.Section64 {
+	headers := make([]elf.Section64, 1)
 	for _, k := range l.order {
 		s, desc := &l.sections[k], k.Section()
 		if len(s.pieces) == 0 {
 			continue
 		}
-		indexes[k] = uint16(len(headers))
-		headers = append(headers, elf.Section64{
+		h := elf.Section64{
 			Name: names.Add(desc.Name), Type: uint32(desc.Type), Flags: uint64(desc.Flags),
 			Addr: s.addr, Off: s.offset, Size: s.size, Addralign: s.align,
-		})
+		}
+		l.describeTable(k, &h)
+		headers = append(headers, h)
 	}
-	return headers, indexes
+	return headers
 }
 
 // symbolTable lists the named symbols of the live pieces. The local ones come
 // first, as ELF requires, and locals is where they end.
-func (l *linker) symbolTable(names *elf64.Strings, indexes *[obj.NumKinds]uint16) (table []byte, locals uint32) {
+func (l *linker) symbolTable(names *elf64.Strings) (table []byte, locals uint32) {
 	table = make([]byte, elf64.SymSize, (len(l.pieces)+1)*elf64.SymSize)
 	for _, local := range [...]bool{true, false} {
 		locals = uint32(len(table) / elf64.SymSize)
@@ -116,22 +117,31 @@ func (l *linker) symbolTable(names *elf64.Strings, indexes *[obj.NumKinds]uint16
 			if (s.Binding == obj.Local) != local || s.def != symID(i) || !l.isListed(s) {
 				continue
 			}
-			kind, value := l.pieces[s.home()].Kind, l.address(s)
-			if kind.ThreadLocal() {
-				value -= l.tls.Vaddr
+			name := s.Name
+			if s.in.isShared && l.pieces[s.home()].Kind == obj.Text {
+				name += "@plt"
 			}
-			table = elf64.AppendSym(table, elf.Sym64{
-				Name: names.Add(s.Name), Info: elf.ST_INFO(s.Binding.SymBind(), kind.SymType()),
-				Shndx: indexes[kind], Value: value, Size: s.Size,
-			})
+			table = elf64.AppendSym(table, l.entryFor(s, names.Add(name)))
 		}
 	}
 	return table, locals
 }
 
+// entryFor describes a defined symbol, for a symbol table.
+func (l *linker) entryFor(s *symbol, name uint32) elf.Sym64 {
+	kind, value := l.pieces[s.home()].Kind, l.address(s)
+	if kind.ThreadLocal() {
+		value -= l.tls.Vaddr
+	}
+	return elf.Sym64{
+		Name: name, Info: elf.ST_INFO(s.Binding.SymBind(), kind.SymType()),
+		Shndx: l.sections[kind].index, Value: value, Size: s.Size,
+	}
+}
+
 // isListed reports whether a symbol is in the output and of use to a debugger.
 func (l *linker) isListed(s *symbol) bool {
-	return s.Binding.Defined() && l.pieces[s.home()].live && !isAnonymous(s.Symbol)
+	return l.isLive(s) && !isAnonymous(s.Symbol) && !(s.in.isShared && l.isThreadLocal(s))
 }
 
 // isAnonymous reports whether a symbol is a literal or an assembler's private label.

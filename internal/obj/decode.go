@@ -1,11 +1,8 @@
 package obj
 
 import (
-	"bytes"
 	"debug/elf"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"math"
 	"strings"
 
@@ -19,107 +16,60 @@ import (
 // Whatever data holds, Decode takes time and memory in proportion to its size,
 // and returns an error or an object whose every index and offset is in range.
 func Decode(data []byte) (o *Object, err error) {
-	if !bytes.HasPrefix(data, []byte(elf.ELFMAG)) {
-		return nil, errors.New("not an ELF file")
+	defer catch(&err)
+	d := newDecoder(data)
+	if !d.findTables() {
+		refuse("the object file was not written by the WW toolchain")
 	}
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case refusal:
-			o, err = nil, r.error
-		default:
-			panic(r)
-		}
-	}()
-	d := &decoder{data: data, Object: &Object{}}
-	d.readHeader()
-	d.findTables()
 	d.readMeta()
 	return d.Object, nil
 }
 
-// A refusal is the panic that ends decoding.
-type refusal struct{ error }
-
-// check refuses the file unless ok, blaming the part named.
-func check(ok bool, part string) {
-	if !ok {
-		panic(refusal{errors.New("damaged object file: bad " + part)})
+// Read is like Decode, but also reads the objects of C compilers.
+func Read(data []byte) (o *Object, err error) {
+	defer catch(&err)
+	d := newDecoder(data)
+	if d.findTables() {
+		d.readMeta()
+	} else {
+		d.readC()
 	}
+	return d.Object, nil
 }
 
 type decoder struct {
 	*Object
-	data    []byte
-	headers []byte
-	names   string
-	// namesLeft stops a file from having one long name read many times over.
-	namesLeft int
+	elfFile
 
 	symtab, shndx []byte
 	meta          []byte // what is still unread
 	locals        uint32
+	symNamesIndex int
 
 	pieceOf []PieceID // by section index, plus one
 	symOf   []SymID   // by index in .symtab
 }
 
-func (d *decoder) sections() int { return len(d.headers) / elf64.SectionSize }
-
-func (d *decoder) section(index int) elf.Section64 {
-	check(index < d.sections(), "section index")
-	return elf64.Section(d.headers[index*elf64.SectionSize:])
+func newDecoder(data []byte) *decoder {
+	return &decoder{Object: &Object{}, elfFile: openELF(data, elf.ET_REL)}
 }
 
-func (d *decoder) slice(offset, size uint64) []byte {
-	check(offset <= uint64(len(d.data)) && size <= uint64(len(d.data))-offset, "file offset")
-	return d.data[offset : offset+size : offset+size]
-}
-
-func (d *decoder) contents(s elf.Section64) []byte { return d.slice(s.Off, s.Size) }
-
-func (d *decoder) name(offset uint64) string {
-	check(offset < uint64(len(d.names)), "name")
-	n := strings.IndexByte(d.names[offset:], 0)
-	d.namesLeft -= n
-	check(n >= 0 && d.namesLeft >= 0, "name")
-	return d.names[offset:][:n]
-}
-
-func (d *decoder) readHeader() {
-	h := elf64.Header(d.slice(0, elf64.HeaderSize))
-	switch {
-	case !bytes.HasPrefix(d.data, []byte(elf64.Ident)) || elf.Machine(h.Machine) != elf.EM_X86_64:
-		panic(refusal{errors.New("the object file is not for x86-64")})
-	case elf.Type(h.Type) != elf.ET_REL:
-		panic(refusal{errors.New("not a relocatable object file")})
-	}
-	count := uint64(h.Shnum)
-	if count == 0 {
-		count = elf64.Section(d.slice(h.Shoff, elf64.SectionSize)).Size
-	}
-	check(count <= uint64(len(d.data)), "number of sections")
-	d.headers = d.slice(h.Shoff, count*elf64.SectionSize)
-	d.names = string(d.contents(d.section(int(h.Shstrndx))))
-	d.namesLeft = len(d.names)
-}
-
-// findTables finds the sections that come before the pieces.
-func (d *decoder) findTables() {
+// findTables finds the sections that come before the pieces, and reports whether the file is WW's.
+func (d *decoder) findTables() bool {
 	for i := range d.sections() {
 		switch s := d.section(i); elf.SectionType(s.Type) {
 		case elf.SHT_SYMTAB:
-			d.symtab, d.locals = d.contents(s), s.Info
+			d.symtab, d.locals, d.symNamesIndex = d.contents(s), s.Info, int(s.Link)
 		case elf.SHT_SYMTAB_SHNDX:
 			d.shndx = d.contents(s)
 		case elf.SHT_PROGBITS:
 			if int(s.Name) < len(d.names) && strings.HasPrefix(d.names[s.Name:], metaName+"\x00") {
 				d.meta = d.contents(s)
-				return
+				return true
 			}
 		}
 	}
-	panic(refusal{errors.New("the object file was not written by the WW toolchain")})
+	return false
 }
 
 // next reads a number from .ww.meta.
@@ -149,7 +99,7 @@ func (d *decoder) pos(v uint64) ir.Pos {
 
 func (d *decoder) readMeta() {
 	if version := d.next(); version != formatVersion {
-		panic(refusal{fmt.Errorf("the object file has format version %d, but this toolchain reads %d: rebuild it", version, formatVersion)})
+		refuse("the object file has format version %d, but this toolchain reads %d: rebuild it", version, formatVersion)
 	}
 	// Each item takes at least a byte, which bounds what a count can allocate.
 	d.Pieces = make([]Piece, d.upTo(d.sections()))
@@ -168,7 +118,9 @@ func (d *decoder) readMeta() {
 	}
 	relocs := d.readPieces(lines)
 	d.readSymbols()
-	check(len(d.meta) == 0, metaName)
+	for len(d.meta) > 0 {
+		d.Libraries = append(d.Libraries, d.name(d.next()))
+	}
 	d.readRelocs(make([]Reloc, relocs))
 }
 
@@ -284,12 +236,17 @@ func (d *decoder) readSymbol(s *Symbol, index int, class symClass) {
 	default:
 		s.Binding = Global
 	}
-	if section == int(elf.SHN_XINDEX) {
-		check(4*index+4 <= len(d.shndx), "section index")
-		section = int(binary.LittleEndian.Uint32(d.shndx[4*index:]))
-	}
-	s.Piece, s.Offset, s.Size = d.pieceAt(section), entry.Value, entry.Size
+	s.Piece, s.Offset, s.Size = d.pieceAt(d.sectionOf(entry, index)), entry.Value, entry.Size
 	check(s.Offset <= d.Pieces[s.Piece].Size(), "symbol")
+}
+
+// sectionOf returns the index of the section that holds the index'th symbol.
+func (d *decoder) sectionOf(entry elf.Sym64, index int) int {
+	if entry.Shndx != uint16(elf.SHN_XINDEX) {
+		return int(entry.Shndx)
+	}
+	check(4*index+4 <= len(d.shndx), "section index")
+	return int(binary.LittleEndian.Uint32(d.shndx[4*index:]))
 }
 
 func (d *decoder) pieceAt(section int) PieceID {

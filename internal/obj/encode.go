@@ -18,12 +18,14 @@ package obj
 //	for each piece, its Zeros, its number of lines, and each line's offset and
 //	    position as differences from the line before
 //	for each symbol, its position and its symClass, and if unlisted its name
+//	the name of each library, up to the end of the section
 //
 // Names are offsets into .strtab.
 
 import (
 	"debug/elf"
 	"encoding/binary"
+	"fmt"
 
 	"ww/internal/obj/elf64"
 )
@@ -191,6 +193,9 @@ func (e *encoder) meta() []byte {
 			put(uint64(e.names.Add(e.Syms[i].Name)))
 		}
 	}
+	for _, library := range e.Libraries {
+		put(uint64(e.names.Add(library)))
+	}
 	return b
 }
 
@@ -198,6 +203,9 @@ func (e *encoder) piece(p *Piece) {
 	s := p.Kind.Section()
 	if p.Kind == ReadOnly && len(p.Relocs) > 0 {
 		s.Name, s.Flags = relocatedReadOnly, s.Flags|elf.SHF_WRITE
+	}
+	if p.Priority > 0 {
+		s.Name += fmt.Sprintf(".%05d", Unnumbered+1-p.Priority)
 	}
 	index := uint32(len(e.headers))
 	e.sectionOf = append(e.sectionOf, index)

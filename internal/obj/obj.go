@@ -16,6 +16,10 @@ type Object struct {
 	// A position comes after its Caller.
 	Files     []string
 	Positions []ir.Position
+	// Libraries are the C libraries that its package names with @link.
+	Libraries []string
+	// IsC says that another toolchain wrote the object.
+	IsC bool
 }
 
 // PieceID is an index into Object.Pieces.
@@ -44,8 +48,27 @@ const (
 	NumKinds
 )
 
+// These kinds are in no object that WW writes. All are loaded.
+const (
+	// An Unwind piece is a CIE and then one FDE. Its first relocation is the
+	// address of the code that they describe.
+	Unwind Kind = NumKinds + 1 + iota
+	// The linker makes the rest.
+	UnwindIndex
+	Interpreter
+	DynamicHash
+	DynamicSyms
+	DynamicNames
+	Versions
+	VersionNeeds
+	DynamicRelocs
+	StubRelocs
+	Dynamic
+	NumLinkedKinds
+)
+
 // IsLoaded reports whether pieces of this kind are in a running program's memory.
-func (k Kind) IsLoaded() bool { return k < DebugInfo }
+func (k Kind) IsLoaded() bool { return k < DebugInfo || k > NumKinds }
 
 // HasBytes reports whether pieces of this kind take room in a file.
 func (k Kind) HasBytes() bool { return k != Zero && k != ThreadZero }
@@ -68,7 +91,18 @@ type Piece struct {
 	Relocs []Reloc
 	// Lines is in order of offset.
 	Lines []Line
+	// Needs are pieces to keep with this one, though it does not refer to them.
+	Needs []PieceID
+	// Priority puts an init or fini piece before those with less. WW's have 0.
+	Priority uint32
 }
+
+// NumberedPriority returns the Priority of C's section .init_array.N, or with
+// an n of Unnumbered that of plain .init_array.
+func NumberedPriority(n uint32) uint32 { return Unnumbered + 1 - n }
+
+// Unnumbered is one more than the greatest number of a C constructor.
+const Unnumbered = 1 << 16
 
 // Size returns how much memory the piece takes.
 func (p *Piece) Size() uint64 { return uint64(len(p.Bytes)) + p.Zeros }
@@ -112,6 +146,9 @@ const (
 	Global
 	// Weak symbols give way to a global one, or else to the first weak one.
 	Weak
+	// Common symbols, C's tentative definitions, come between global and weak
+	// ones. Of several with one name the largest wins.
+	Common
 )
 
 // Defined reports whether a symbol with this binding names a place in its own object.
@@ -121,6 +158,8 @@ func (b Binding) Defined() bool { return b >= Local }
 type Symbol struct {
 	Name    string
 	Binding Binding
+	// Hidden symbols are not offered to shared libraries.
+	Hidden bool
 	// A defined symbol names the Size bytes at Offset in Piece.
 	Piece  PieceID
 	Offset uint64

@@ -29,6 +29,16 @@ func (k Kind) Section() Section {
 		return Section{".init_array", elf.SHT_INIT_ARRAY, writable}
 	case FiniArray:
 		return Section{".fini_array", elf.SHT_FINI_ARRAY, writable}
+	case Dynamic:
+		return Section{".dynamic", elf.SHT_DYNAMIC, writable}
+	}
+	if k >= Unwind {
+		names := [...]string{".eh_frame", ".eh_frame_hdr", ".interp", ".hash", ".dynsym", ".dynstr", ".gnu.version", ".gnu.version_r", ".rela.dyn", ".rela.plt"}
+		types := [...]elf.SectionType{
+			elf.SHT_PROGBITS, elf.SHT_PROGBITS, elf.SHT_PROGBITS, elf.SHT_HASH, elf.SHT_DYNSYM, elf.SHT_STRTAB,
+			elf.SHT_GNU_VERSYM, elf.SHT_GNU_VERNEED, elf.SHT_RELA, elf.SHT_RELA,
+		}
+		return Section{names[k-Unwind], types[k-Unwind], elf.SHF_ALLOC}
 	}
 	names := [...]string{".debug_info", ".debug_abbrev", ".debug_line", ".debug_ranges", ".debug_frame"}
 	return Section{names[k-DebugInfo], elf.SHT_PROGBITS, 0}

@@ -15,10 +15,14 @@ const (
 	SectionSize = 64
 	SymSize     = 24
 	RelaSize    = 24
+	DynSize     = 16
 )
 
 // Ident is how every file starts: 64 bits, little-endian, ELF version 1.
 const Ident = elf.ELFMAG + "\x02\x01\x01"
+
+// Unversioned is the version number of a global symbol that has no version.
+const Unversioned = 1
 
 // AlignUp rounds n up to a multiple of align, a power of two.
 func AlignUp(n, align uint64) uint64 { return (n + align - 1) &^ (align - 1) }

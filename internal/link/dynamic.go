@@ -1,0 +1,201 @@
+package link
+
+// This file makes the tables that the loader reads. All functions are bound
+// before the program starts, so a stub needs no way to call the loader.
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"ww/internal/obj"
+	"ww/internal/obj/elf64"
+)
+
+// The size of a Verneed record, and of each Vernaux that follows it.
+const needSize = 16
+
+type dynamicTables struct {
+	names                  elf64.Strings
+	syms, versions, needs  []byte
+	relocs, stubs, dynamic []byte
+	hashes                 []uint32 // of the symbols' names
+	lastNeed, needCount    int      // where the last Verneed is, and how many there are
+	lastVersion            uint16
+}
+
+func (l *linker) makeDynamic() {
+	if len(l.shared) == 0 {
+		return
+	}
+	t := dynamicTables{lastVersion: elf64.Unversioned}
+	t.addSymbol("", elf.Sym64{}, 0)
+	for _, shared := range l.shared {
+		l.addLibrary(&t, shared)
+	}
+	for _, id := range l.exports {
+		t.addSymbol(l.syms[id].Name, l.entryFor(&l.syms[id], 0), elf64.Unversioned)
+	}
+	if len(l.opts.RunPath) > 0 {
+		t.tag(elf.DT_RUNPATH, uint64(t.names.Add(strings.Join(l.opts.RunPath, ":"))))
+	}
+
+	table := func(k obj.Kind, contents []byte, tag elf.DynTag) {
+		l.setTable(k, contents)
+		t.tag(tag, l.table(k).addr)
+	}
+	table(obj.DynamicHash, hashTable(t.hashes), elf.DT_HASH)
+	table(obj.DynamicSyms, t.syms, elf.DT_SYMTAB)
+	t.tag(elf.DT_SYMENT, elf64.SymSize)
+	table(obj.DynamicNames, t.names, elf.DT_STRTAB)
+	t.tag(elf.DT_STRSZ, uint64(len(t.names)))
+	if l.versionNeeds = t.needCount; t.needCount > 0 {
+		table(obj.Versions, t.versions, elf.DT_VERSYM)
+		table(obj.VersionNeeds, t.needs, elf.DT_VERNEED)
+		t.tag(elf.DT_VERNEEDNUM, uint64(t.needCount))
+	}
+	if len(t.relocs) > 0 {
+		table(obj.DynamicRelocs, t.relocs, elf.DT_RELA)
+		t.tag(elf.DT_RELASZ, uint64(len(t.relocs)))
+		t.tag(elf.DT_RELAENT, elf64.RelaSize)
+	}
+	if len(t.stubs) > 0 {
+		table(obj.StubRelocs, t.stubs, elf.DT_JMPREL)
+		t.tag(elf.DT_PLTRELSZ, uint64(len(t.stubs)))
+		t.tag(elf.DT_PLTREL, uint64(elf.DT_RELA))
+	}
+	t.tag(elf.DT_FLAGS, uint64(elf.DF_BIND_NOW))
+	t.tag(elf.DT_DEBUG, 0)
+	t.tag(elf.DT_NULL, 0)
+	l.setTable(obj.Dynamic, t.dynamic)
+	l.setTable(obj.Interpreter, []byte(interpreter+"\x00"))
+}
+
+// addLibrary adds a library's live symbols, and the library itself if it is needed.
+func (l *linker) addLibrary(t *dynamicTables, shared *sharedLibrary) {
+	var versions []string
+	isNeeded := !shared.library.AsNeeded
+	for _, im := range shared.imports {
+		s := &l.syms[shared.firstSym+symID(im.sym)]
+		if !l.isLive(s) {
+			continue
+		}
+		isNeeded = true
+		version := uint16(elf64.Unversioned)
+		if im.Version != "" {
+			if !slices.Contains(versions, im.Version) {
+				versions = append(versions, im.Version)
+			}
+			version = t.lastVersion + 1 + uint16(slices.Index(versions, im.Version))
+		}
+		t.addSymbol(im.Name, l.bind(t, s, im), version)
+	}
+	if isNeeded {
+		name := t.names.Add(shared.library.SOName)
+		t.tag(elf.DT_NEEDED, uint64(name))
+		t.addNeed(name, versions)
+	}
+}
+
+// bind adds the relocation for what is about to be the next symbol, and returns its entry.
+func (l *linker) bind(t *dynamicTables, s *symbol, im imported) elf.Sym64 {
+	add := func(table *[]byte, typ elf.R_X86_64, address uint64) {
+		*table = appendWords(*table, address, elf.R_INFO(uint32(len(t.hashes)), uint32(typ)), 0)
+	}
+	entry := elf.Sym64{Info: elf.ST_INFO(elf.STB_GLOBAL, im.Kind.SymType())}
+	switch p := &l.pieces[s.home()]; im.Kind {
+	case obj.Text:
+		add(&t.stubs, bindFunction, l.address(l.target(p, &p.Relocs[0])))
+		if s.isAddressed {
+			entry.Value = p.addr // so the libraries too take the stub for the function's address
+		}
+	case obj.ThreadZero:
+		add(&t.relocs, bindThread, l.slotAddress(s))
+	default:
+		if entry = l.entryFor(s, 0); !im.isAlias {
+			add(&t.relocs, bindCopy, p.addr)
+		}
+	}
+	return entry
+}
+
+func (t *dynamicTables) tag(tag elf.DynTag, value uint64) {
+	t.dynamic = appendWords(t.dynamic, uint64(tag), value)
+}
+
+func (t *dynamicTables) addSymbol(name string, entry elf.Sym64, version uint16) {
+	entry.Name = t.names.Add(name)
+	t.syms, t.hashes = elf64.AppendSym(t.syms, entry), append(t.hashes, hash(name))
+	t.versions = binary.LittleEndian.AppendUint16(t.versions, version)
+}
+
+// addNeed says which versions a library must have, and gives them the next numbers.
+func (t *dynamicTables) addNeed(library uint32, versions []string) {
+	if len(versions) == 0 {
+		return
+	}
+	const nextAt = 12
+	if t.needCount > 0 {
+		binary.LittleEndian.PutUint32(t.needs[t.lastNeed+nextAt:], uint32(len(t.needs)-t.lastNeed))
+	}
+	t.lastNeed, t.needCount = len(t.needs), t.needCount+1
+	t.needs = appendFields(t.needs, 1|uint32(len(versions))<<16, library, needSize, 0)
+	for _, version := range versions {
+		t.lastVersion++
+		t.needs = appendFields(t.needs, hash(version), uint32(t.lastVersion)<<16, t.names.Add(version), needSize)
+	}
+	clear(t.needs[len(t.needs)-needSize+nextAt:])
+}
+
+// hash is ELF's hash function.
+func hash(name string) (h uint32) {
+	for i := range len(name) {
+		h = h<<4 + uint32(name[i])
+		h = (h ^ h>>24&0xf0) & 0x0fff_ffff
+	}
+	return h
+}
+
+// hashTable has as many buckets as symbols. A bucket holds a symbol, and a symbol's link the next.
+func hashTable(hashes []uint32) []byte {
+	n := uint32(len(hashes))
+	buckets, links := make([]uint32, n), make([]uint32, n)
+	for i := uint32(1); i < n; i++ {
+		links[i], buckets[hashes[i]%n] = buckets[hashes[i]%n], i
+	}
+	return appendFields(appendFields(appendFields(nil, n, n), buckets...), links...)
+}
+
+// describeTable completes the section header of one of the loader's tables.
+func (l *linker) describeTable(k obj.Kind, h *elf.Section64) {
+	syms, names := uint32(l.sections[obj.DynamicSyms].index), uint32(l.sections[obj.DynamicNames].index)
+	switch k {
+	case obj.DynamicHash:
+		h.Link, h.Entsize = syms, 4
+	case obj.DynamicSyms:
+		h.Link, h.Info, h.Entsize = names, 1, elf64.SymSize
+	case obj.Versions:
+		h.Link, h.Entsize = syms, 2
+	case obj.VersionNeeds:
+		h.Link, h.Info = names, uint32(l.versionNeeds)
+	case obj.DynamicRelocs, obj.StubRelocs:
+		h.Link, h.Entsize = syms, elf64.RelaSize
+	case obj.Dynamic:
+		h.Link, h.Entsize = names, elf64.DynSize
+	}
+}
+
+func appendFields(b []byte, fields ...uint32) []byte {
+	for _, field := range fields {
+		b = binary.LittleEndian.AppendUint32(b, field)
+	}
+	return b
+}
+
+func appendWords(b []byte, words ...uint64) []byte {
+	for _, word := range words {
+		b = binary.LittleEndian.AppendUint64(b, word)
+	}
+	return b
+}
