@@ -253,7 +253,6 @@ func convertFloats(n int) job {
 	}
 }
 
-// Go's default, leftmost-first matching is no slower than Longest, and finds the same here.
 func testLines(pattern string, times int) func(int) job {
 	return func(int) job {
 		lines := append(strings.Split(text(), "\n"), "a needle")
