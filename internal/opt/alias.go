@@ -66,6 +66,8 @@ type aliases struct {
 // forgetPlaces is for when values are about to change their meaning.
 func (a *aliases) forgetPlaces() { a.sharp, a.sharpIndex = a.sharp[:0], a.sharpIndex[:0] }
 
+func (a *aliases) forgetPlace(v ir.Value) { *cell(&a.sharpIndex, v) = 0 }
+
 // analyze finds the origins of addresses, and the usage of objects.
 func (a *aliases) analyze() {
 	f := a.f

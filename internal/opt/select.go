@@ -109,6 +109,8 @@ func (o *optimizer) convertLoads(id ir.BlockID) bool {
 	first, second := o.fold.WithConst(ir.Add, load.Args[0], uint64(load.Offset())), o.fold.WithConst(ir.Add, load.Args[0], uint64(other.Offset()))
 	load.Args = [3]ir.Value{o.fold.Make(ir.Inst{Op: ir.Select, Type: ir.Ptr, Args: [3]ir.Value{b.Control, first, second}})}
 	o.f.Insts[yesLoad], o.out = load, append(o.out, yesLoad)
+	// The bounds that were found for its address held in one arm only.
+	o.memory.forgetPlace(yesLoad)
 	o.flush(id)
 	b.JumpTo(yes)
 	return true

@@ -95,7 +95,7 @@ func (o *optimizer) trimZero(v ir.Value, p place) bool {
 		o.f.Insts[v].Args[0] = moved
 	}
 	if o.f.Insts[v].Args[2] = ir.Value(end - start); end-start < int64(p.size) {
-		o.memory.keepPlace(v, o.memory.touched(o.f.Inst(v)))
+		o.memory.forgetPlace(v)
 	}
 	return false
 }
