@@ -22,13 +22,18 @@ type denseProgram struct {
 	vars       []ir.Var
 	hash, fuel ir.Var
 	pointer    ir.Var
+	index      ir.Value          // of an address that is used under many conditions on it
 	memory     []func() ir.Value // each gives the address of regionSize bytes
 	recent     []ir.Value
 	exit       ir.BlockID
 	fault      func() ir.FaultID
 }
 
-const regionSize = 64
+const (
+	regionSize = 64
+	maxIndex   = 31
+	objectSize = regionSize + maxIndex + 1
+)
 
 func oneOf[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
@@ -71,14 +76,17 @@ func (g *denseProgram) newVar(first ir.Value) ir.Var {
 }
 
 func (g *denseProgram) declareMemory(m *ir.Module, f *ir.Func) {
-	data := m.AddSym(ir.Symbol{Name: "data", Kind: ir.Variable, Linkage: ir.Local, Size: regionSize, Align: 8})
+	data := m.AddSym(ir.Symbol{Name: "data", Kind: ir.Variable, Linkage: ir.Local, Size: objectSize, Align: 8})
 	g.fault = func() ir.FaultID { return m.AddFault(ir.Fault{File: data, Site: uint64(len(m.Faults))}) }
 	g.memory = append(g.memory, func() ir.Value { return g.b.SymAddr(data) })
 	for range 2 {
-		slot := f.NewSlot(regionSize, 8)
-		g.b.Zero(g.b.SlotAddr(slot), regionSize)
+		slot := f.NewSlot(objectSize, 8)
+		g.b.Zero(g.b.SlotAddr(slot), objectSize)
 		g.memory = append(g.memory, func() ir.Value { return g.b.SlotAddr(slot) })
 	}
+	g.index = g.with(ir.And, g.convert(g.variable(), ir.I64), maxIndex)
+	indexed := g.b.Binary(ir.Add, oneOf(g.Rand, g.memory...)(), g.index)
+	g.memory = append(g.memory, func() ir.Value { return indexed }, func() ir.Value { return indexed })
 	g.pointer = g.newVar(g.b.Select(g.compare(), g.memory[0](), g.memory[g.IntN(2)]()))
 	g.memory = append(g.memory, func() ir.Value { return g.b.Get(g.pointer) })
 }
@@ -181,6 +189,9 @@ func (g *denseProgram) bytesAt(t ir.Type, join ir.Op) ir.Value {
 }
 
 func (g *denseProgram) comparison() (ir.Cond, ir.Value, ir.Value) {
+	if g.IntN(5) == 0 {
+		return oneOf(g.Rand, ir.ULt, ir.UGe), g.index, g.b.Const(ir.I64, uint64(1+g.IntN(maxIndex)))
+	}
 	t := oneOf(g.Rand, g.t, g.t, g.t, ir.I64, ir.I32)
 	operand := func() ir.Value {
 		if g.IntN(4) == 0 {

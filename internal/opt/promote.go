@@ -12,19 +12,20 @@ import (
 func (h *hoister) promoteLoop() {
 	count := 0
 	for i, v := range h.writes.insts {
-		store, p := h.f.Insts[v], &h.writes.places[i]
+		// The loads may be where the bounds that were found for the store do not hold.
+		store, p := h.f.Insts[v], h.memory.touched(h.f.Inst(v))
 		if count == maxPromoted {
 			return
 		}
-		if store.Op == ir.Store && store.Width() == ir.Full && h.isInvariant(h.loop, store.Args[0]) && h.isFirstOfItsKind(i) && h.isThere(p) && h.promote(&store) {
+		if store.Op == ir.Store && store.Width() == ir.Full && h.isInvariant(h.loop, store.Args[0]) && h.isFirstOfItsKind(i, &p) && h.isThere(&p) && h.promote(&store) {
 			count++
 		}
 	}
 }
 
-// isFirstOfItsKind reports whether only later stores just like write i may change its place.
-func (h *hoister) isFirstOfItsKind(i int) bool {
-	p, store := &h.writes.places[i], h.f.Inst(h.writes.insts[i])
+// isFirstOfItsKind reports whether only later stores just like write i may change its place p.
+func (h *hoister) isFirstOfItsKind(i int, p *place) bool {
+	store := h.f.Inst(h.writes.insts[i])
 	for j, v := range h.writes.insts {
 		if j != i && h.memory.overlap(p, &h.writes.places[j]) && (j < i || !h.sameAccess(store, h.f.Inst(v), ir.Store)) {
 			return false

@@ -63,7 +63,10 @@ func (o *optimizer) isDeadStore(v ir.Value) bool {
 	case in.Op == ir.Load:
 		seen(a.placeOf(v))
 	case in.Op.Is(ir.Effect):
-		o.places = slices.DeleteFunc(o.places, func(q place) bool { return !a.survivesCalls(&q) })
+		// The bounds of an index may come from this check, and not hold before it.
+		o.places = slices.DeleteFunc(o.places, func(q place) bool {
+			return !a.survivesCalls(&q) || a.originOf(q.addr).offset == unknownOffset
+		})
 	}
 	return false
 }
