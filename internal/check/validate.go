@@ -117,6 +117,7 @@ func (c *checker) validateFields(t *types.Type, n syntax.Node) {
 	var add func(f types.Field, at syntax.Node)
 	add = func(f types.Field, at syntax.Node) {
 		switch {
+		case f.Name == "" && f.Type.Flaw() > types.Unsized: // it has been blamed, and may embed itself
 		case f.Name == "" && !f.Type.Is(types.Struct) && !f.Type.Is(types.Union):
 			c.errorf(at, "only a struct or union can be embedded, not %s", f.Type).Fix = "give the field a name"
 		case f.Name == "":

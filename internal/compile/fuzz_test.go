@@ -150,9 +150,9 @@ func edited(text string, random *rand.Rand) string {
 
 // A file is cut short at every moment while it is typed.
 func TestEveryPrefixOfAProgram(t *testing.T) {
-	names := []string{"programs/calc.ww", "generics/recursive_tree.ww", "control/labels_yields_and_loop_values.ww"}
+	names := []string{"programs/wordfreq.ww", "generics/recursive_tree.ww", "control/labels_yields_and_loop_values.ww"}
 	if os.Getenv("WWTEST_LONG") != "" {
-		paths, _ := filepath.Glob(root + "/test/compiler/[a-f]*/*.ww")
+		paths, _ := filepath.Glob(root + "/test/compiler/programs/*.ww")
 		for _, path := range paths {
 			names = append(names, strings.TrimPrefix(path, root+"/test/compiler/"))
 		}
