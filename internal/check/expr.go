@@ -328,11 +328,11 @@ func (c *checker) indexing(n syntax.Node) *types.Type {
 	}
 	_, index := c.Index(n)
 	if c.index(index).Kind == types.Invalid {
-		return elem
+		return c.invalid
 	}
 	if i, known := c.Scalar(index); known && t.Is(types.Array) {
 		if i >= uint64(t.Under().Len) {
-			c.errorf(index, "index %d is out of range for %s", i, t)
+			return c.bad(index, "index %d is out of range for %s", i, t)
 		} else if c.IsConstant(subject) && c.TypeOf(subject) == t {
 			c.foldPart(n, elem)
 		}

@@ -38,6 +38,9 @@ func beyondFixtures() map[string]string {
 		"more than %d declarations each depend on the next": "internal/compile/limits_test.go",
 		// No directive can be read in such a file.
 		"the file is UTF-16, but WW source is UTF-8": "internal/compile/limits_test.go",
+		// No fixture builds an archive.
+		"the archive would define nothing that C can use":             "internal/link/archive_refusal_test.go",
+		"the archive's code and initialised data do not fit in 1 GiB": "internal/link/archive_refusal_test.go",
 		// These take a broken library.
 		"undefined symbol '%s', where a program starts": "internal/link/link_test.go",
 		"the library in %s has no package %s":           "internal/load/library_test.go",

@@ -1,0 +1,20 @@
+package link
+
+import (
+	"testing"
+
+	"ww/internal/obj"
+)
+
+func TestArchivesThatAreRefused(t *testing.T) {
+	for want, b := range map[string]builder{
+		"the archive would define nothing that C can use": object("a.o").returning("p.f", obj.Global, 0),
+		"the archive's code and initialised data do not fit in 1 GiB": object("a.o").
+			def("v", obj.Global, obj.Data, code("01"), zeros(1<<30)),
+	} {
+		archive, diags := Archive([]*obj.Object{b.returning(archiveEntry, obj.Global, 0).Object}, Options{})
+		if archive != nil || len(diags) != 1 || diags[0].Message != want {
+			t.Errorf("got %q, want %s", describe(diags), want)
+		}
+	}
+}
