@@ -131,9 +131,13 @@ func runCommand() *cobra.Command {
 		Long: `Run compiles a program and becomes it: the program's streams, signals and exit
 status are ww's. All that follows the package goes to the program, so C
 objects, archives and shared libraries come before it.`,
-		RunE: func(_ *cobra.Command, args []string) error {
-			for flags.c.InPlace = true; len(args) > 0 && isCFile(args[0]); args = args[1:] {
+		RunE: func(command *cobra.Command, args []string) error {
+			// Flags stopped at the first C file, and more may follow it.
+			for flags.c.InPlace = true; len(args) > 0 && isCFile(args[0]); args = command.Flags().Args() {
 				flags.c.Files = append(flags.c.Files, args[0])
+				if err := command.Flags().Parse(args[1:]); err != nil {
+					return usagef("%v", err)
+				}
 			}
 			if len(args) == 0 || load.IsPattern(args[0]) {
 				return usagef("name one program to run, as in 'ww run .'")

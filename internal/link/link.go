@@ -190,7 +190,7 @@ func ownObject() *obj.Object {
 	define("__fini_array_start", obj.Piece{Kind: obj.FiniArray})
 	define("__fini_array_end", obj.Piece{Kind: obj.FiniArray})
 	define("__dso_handle", obj.Piece{Kind: obj.ReadOnly, Align: slotSize, Zeros: slotSize})
-	o.AddPiece(obj.Piece{Kind: obj.Unwind, Align: unwindFieldSize})
+	o.AddPiece(obj.Piece{Kind: obj.Unwind})
 	for k := obj.UnwindIndex; k < obj.NumLinkedKinds; k++ {
 		o.AddPiece(obj.Piece{Kind: k, Align: slotSize})
 	}

@@ -26,7 +26,7 @@ func (d *decoder) splitUnwind(section Piece) {
 			break
 		}
 		record := Piece{Bytes: within(section.Bytes, at, size)}
-		check(size >= recordHeaderSize && size%4 == 0, "unwind record")
+		check(size >= recordHeaderSize, "unwind record")
 		for ; len(relocs) > 0 && uint64(relocs[0].Offset) < at+size; relocs = relocs[1:] {
 			r := relocs[0]
 			r.Offset -= uint32(at)
@@ -53,7 +53,8 @@ func (d *decoder) addUnwind(cie, fde Piece) {
 	for i := range fde.Relocs {
 		fde.Relocs[i].Offset += start
 	}
-	p := Piece{Kind: Unwind, Align: 4, Bytes: slices.Concat(cie.Bytes, fde.Bytes), Relocs: append(fde.Relocs, cie.Relocs...)}
+	// Records may have any length, and padding between them would end the section.
+	p := Piece{Kind: Unwind, Bytes: slices.Concat(cie.Bytes, fde.Bytes), Relocs: append(fde.Relocs, cie.Relocs...)}
 	binary.LittleEndian.PutUint32(p.Bytes[start+4:], start+4)
 	id := d.AddPiece(p)
 	d.Pieces[function.Piece].Needs = append(d.Pieces[function.Piece].Needs, id)

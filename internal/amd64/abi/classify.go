@@ -30,16 +30,19 @@ func (SystemV) Classify(t *types.Type) (words []ir.Type, inRegisters bool) {
 }
 
 // findIntegers marks the words in which t, at an offset, has a scalar that is
-// not a float. It reports whether every scalar is aligned.
+// not a float. It reports whether every scalar is aligned. Like gcc, it asks
+// that only of the first item of an array.
 func findIntegers(t *types.Type, offset uint32, hasInteger *[2]bool) (aligned bool) {
 	switch t = t.Under(); {
 	case t.Size() == 0:
 	case t.IsScalar():
-		hasInteger[offset/types.WordSize] = hasInteger[offset/types.WordSize] || !t.IsFloat()
+		if !t.IsFloat() {
+			hasInteger[offset/types.WordSize], hasInteger[(offset+t.Size()-1)/types.WordSize] = true, true
+		}
 		return offset%t.Size() == 0
 	case t.Kind == types.Array:
 		for i := range t.Len {
-			if !findIntegers(t.Elem, offset+i*t.Elem.Size(), hasInteger) {
+			if !findIntegers(t.Elem, offset+i*t.Elem.Size(), hasInteger) && i == 0 {
 				return false
 			}
 		}
