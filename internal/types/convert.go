@@ -75,7 +75,7 @@ func pointsInto(from, to *Type) bool {
 	case f.Kind == Array:
 		return t.Kind == Unbounded && f.Elem == t.Elem
 	}
-	for f.Kind == Struct && f.Flaw() != Cyclic && f.Fields[0].Name != "_" {
+	for f.Kind == Struct && f.Flaw() < Cyclic && f.Fields[0].Name != "_" {
 		first := f.Fields[0].Type
 		if f = first.Under(); first.Kind == Named && to.Kind == Named && f == t {
 			return true

@@ -240,6 +240,9 @@ func (t *Type) Lookup(name string) (Field, bool) {
 
 // IsCRepresentable reports whether C has a type like t.
 func (t *Type) IsCRepresentable() bool {
+	if t.Flaw() >= Cyclic {
+		return true // it has been complained of, and may have no end
+	}
 	switch t = t.Under(); t.Kind {
 	case Struct, Union:
 		for _, f := range t.Fields {
