@@ -8,7 +8,7 @@ import (
 )
 
 func (p *parser) directive(t token) {
-	switch name := strings.ToLower(t.text); name {
+	switch name := t.lowered(); name {
 	case ".text", ".data", ".rodata", ".bss":
 		kind, _ := kindNamed(name)
 		p.enter(name, kind)

@@ -99,7 +99,7 @@ func (p *parser) atom() value {
 }
 
 func (p *parser) modifier() asm.Ref {
-	switch t := p.next(); strings.ToLower(t.text) {
+	switch t := p.next(); t.lowered() {
 	case "plt":
 		return asm.SymRef
 	case "gotpcrel":

@@ -23,13 +23,13 @@ type operand struct {
 }
 
 func (p *parser) instruction() {
-	if p.prefix.kind != word && asm.PrefixNamed(strings.ToLower(p.peek(0).text)) != asm.NoPrefix {
+	if p.prefix.kind != word && asm.PrefixNamed(p.peek(0).lowered()) != asm.NoPrefix {
 		if p.prefix = p.next(); p.atEnd() {
 			return
 		}
 	}
 	t := p.next()
-	in := &instruction{prefix: asm.PrefixNamed(strings.ToLower(p.prefix.text)), name: strings.ToLower(t.text), at: t.span}
+	in := &instruction{prefix: asm.PrefixNamed(p.prefix.lowered()), name: t.lowered(), at: t.span}
 	p.prefix = token{}
 	if t.kind != word || !p.mnemonics.Knows(in.name) {
 		fail(t.span, "unknown instruction %s", p.text(t.span))
@@ -69,7 +69,7 @@ func (p *parser) register() (asm.Reg, asm.Size) {
 	start := p.peek(0).start
 	p.expect("%")
 	t := p.next()
-	r, width := asm.RegisterNamed(strings.ToLower(t.text))
+	r, width := asm.RegisterNamed(t.lowered())
 	if r == asm.NoReg || t.kind != word {
 		fail(span{start, t.end}, "unknown register %%%s", t.text)
 	}
@@ -79,7 +79,7 @@ func (p *parser) register() (asm.Reg, asm.Size) {
 func (p *parser) memory() (o operand) {
 	inFS := p.accept("%")
 	if inFS {
-		if segment := p.next(); !strings.EqualFold(segment.text, "fs") {
+		if segment := p.next(); segment.lowered() != "fs" {
 			fail(segment.span, "the only segment is %%fs")
 		}
 		p.expect(":")

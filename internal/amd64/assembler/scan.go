@@ -29,6 +29,18 @@ type token struct {
 
 func (t token) is(mark string) bool { return t.kind == punctuation && t.text == mark }
 
+// lowered returns the text with its ASCII letters in lower case. Unicode's rules
+// would turn the Kelvin sign into the k of "lock".
+func (t token) lowered() string {
+	text := []byte(t.text)
+	for i, c := range text {
+		if 'A' <= c && c <= 'Z' {
+			text[i] = c - 'A' + 'a'
+		}
+	}
+	return string(text)
+}
+
 type scanner struct {
 	text string
 	at   int
