@@ -48,6 +48,8 @@ func (c *checker) validate(w writtenType) {
 		if t.Kind != types.Named && !slices.ContainsFunc(partsOf(t), func(p *types.Type) bool { return p.Flaw() == types.TooLarge }) {
 			c.errorf(w.node, "the type is too large: a type takes at most %d bytes", types.MaxSize)
 		}
+	case c.instance != nil && t.Kind != types.Named && slices.ContainsFunc(partsOf(t), func(p *types.Type) bool { return p.Is(types.Never) }):
+		c.unsized(w.node, c.never) // an instance may have a variable of type never, but not a part
 	case t.Kind == types.Slice:
 		if t.Elem.Flaw() == types.Unsized && !t.Elem.Is(types.Opaque) {
 			c.unsized(w.node, t.Elem)
