@@ -1,4 +1,4 @@
-# `make` builds out/bin/ww. docs/contributing.md describes the test targets.
+# `make` builds ww, w6c, w6a and w6l in out/bin. docs/contributing.md describes the test targets.
 #
 #   make test-compiler ONLY=arrays/   only the cases whose IDs contain a word
 #   make test FLAGS='-v -j 1'         print every case; run one at a time
@@ -10,13 +10,13 @@ HARNESS := out/bin/harness
 SUITES  := unit compiler package integration differential bootstrap harness lint race fuzz
 TESTS   := test test-fast test-all $(SUITES:%=test-%)
 
-# Go knows what is out of date, so the two programs are always asked for.
+# Go knows what is out of date, so the programs are always asked for.
 .PHONY: all manifest clean $(TESTS) $(WW) $(HARNESS)
 
 all: $(WW)
 
 $(WW):
-	go build -o $@ ./cmd/ww
+	go build -o $(@D)/ ./cmd/...
 
 $(HARNESS):
 	@go build -o $@ ./test/harness/run

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"ww/internal/build"
+	"ww/internal/cli"
 	"ww/internal/diag"
 	"ww/internal/load"
 )
@@ -43,11 +44,11 @@ program. With --archive, a package becomes libNAME.a, for a C program to link.
 			hasC := len(flags.c.Files)+len(flags.c.Libraries) > 0
 			switch {
 			case output != "" && !isOne:
-				return usagef("-o needs one program, not a pattern or several packages")
+				return cli.Usagef("-o needs one program, not a pattern or several packages")
 			case archive && !isOne:
-				return usagef("--archive needs one package, not a pattern or several")
+				return cli.Usagef("--archive needs one package, not a pattern or several")
 			case archive && hasC:
-				return usagef("--archive holds only WW: give C files and libraries to the C compiler, with the archive")
+				return cli.Usagef("--archive holds only WW: give C files and libraries to the C compiler, with the archive")
 			}
 			return format.report(flags.session(args, false, func(s *session) error {
 				if archive {
@@ -136,11 +137,11 @@ objects, archives and shared libraries come before it.`,
 			for flags.c.InPlace = true; len(args) > 0 && isCFile(args[0]); args = command.Flags().Args() {
 				flags.c.Files = append(flags.c.Files, args[0])
 				if err := command.Flags().Parse(args[1:]); err != nil {
-					return usagef("%v", err)
+					return cli.Usagef("%v", err)
 				}
 			}
 			if len(args) == 0 || load.IsPattern(args[0]) {
-				return usagef("name one program to run, as in 'ww run .'")
+				return cli.Usagef("name one program to run, as in 'ww run .'")
 			}
 			var executable []byte
 			err := flags.session(args[:1], false, func(s *session) (err error) {
@@ -204,12 +205,12 @@ func (f *diagnosticFormat) add(flags *pflag.FlagSet) {
 
 // report prints the user's mistakes if they are wanted as JSON, and otherwise leaves them to the caller.
 func (f *diagnosticFormat) report(err error) error {
-	if _, isUsage := errors.AsType[usageError](err); err == nil || !f.isJSON || isBug(err) || isUsage {
+	if _, isUsage := errors.AsType[cli.UsageError](err); err == nil || !f.isJSON || cli.IsBug(err) || isUsage {
 		return err
 	}
 	mistakes, ok := errors.AsType[build.Mistakes](err)
 	if !ok {
 		mistakes.Add(diag.Check, diag.Span{}, err.Error())
 	}
-	return cmp.Or(mistakes.WriteJSON(os.Stdout), errReported)
+	return cmp.Or(mistakes.WriteJSON(os.Stdout), cli.ErrReported)
 }

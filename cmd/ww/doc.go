@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"ww/internal/build"
+	"ww/internal/cli"
 	"ww/internal/doc"
 	"ww/internal/load"
 )
@@ -29,7 +30,7 @@ those that they import.
 		RunE: func(command *cobra.Command, args []string) error {
 			asSite := command.Flags().Changed("html")
 			if asSite && htmlDir == "" || !asSite && len(args) > 1 {
-				return usagef("doc takes one package or name, or --html and a directory")
+				return cli.Usagef("doc takes one package or name, or --html and a directory")
 			}
 			e, err := newEnvironment()
 			if err != nil {

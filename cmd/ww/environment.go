@@ -6,22 +6,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"ww/internal/build"
 	"ww/internal/cache"
+	"ww/internal/cli"
 	"ww/internal/diag"
 	"ww/internal/load"
 	"ww/lib"
 )
-
-const release = "0.1.0"
 
 // An environment is what the process's surroundings say about a build.
 type environment struct {
@@ -103,10 +100,6 @@ func (e *environment) explain(err error) error {
 	return err
 }
 
-func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
-
-func wantsColour(f *os.File) bool { return isTerminal(f) && os.Getenv("NO_COLOR") == "" }
-
 // shellWord quotes text, if a shell would otherwise not read it as one word.
 func shellWord(text string) string {
 	isSpecial := func(r rune) bool {
@@ -165,18 +158,6 @@ func cleanCommand() *cobra.Command {
 	}
 }
 
-func version() string {
-	text := "ww " + release + " " + load.TargetOS + "/" + load.TargetArch
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			if setting.Key == "vcs.revision" {
-				text += fmt.Sprintf(" (%.12s)", setting.Value)
-			}
-		}
-	}
-	return text
-}
-
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
@@ -194,7 +175,7 @@ func helpCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			topic, _, err := command.Root().Find(args)
 			if err != nil {
-				return usageError{err}
+				return cli.Usagef("%v", err)
 			}
 			return topic.Help()
 		},

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"ww/internal/build"
+	"ww/internal/cli"
 	"ww/internal/link/inputs"
 	"ww/internal/load"
 	"ww/internal/opt"
@@ -37,10 +38,8 @@ func (f *buildFlags) addCommon(flags *pflag.FlagSet) {
 }
 
 func (f *buildFlags) addAll(flags *pflag.FlagSet) {
-	flags.IntVarP(&f.level, "optimize", "O", 1, "optimisation `LEVEL`: -O0 builds fastest, -O1 runs fastest")
-	flags.BoolVar(&f.strip, "strip", false, "leave out debug information, backtraces and the symbol table")
-	flags.StringArrayVarP(&f.c.Libraries, "library", "l", nil, "link with the C library lib`NAME`, or with -l:FILE just that file")
-	flags.StringArrayVarP(&f.c.Dirs, "library-path", "L", nil, "look for C libraries in `DIR` first")
+	cli.AddLevel(flags, &f.level)
+	cli.AddLinking(flags, &f.strip, &f.c)
 	f.addCommon(flags)
 	flags.BoolVarP(&f.listing, "assembly", "S", false, "print the assembly of the named packages")
 	flags.BoolVar(&f.verify, "verify", false, "check the IR after each pass, and each register allocation")
@@ -75,22 +74,20 @@ func (f *buildFlags) takeCFiles(arguments []string) (others []string) {
 
 func (f *buildFlags) validate() error {
 	switch {
-	case f.level != 0 && f.level != 1:
-		return usagef("the optimisation levels are -O0 and -O1, the default")
 	case f.jobs < 0:
-		return usagef("-j cannot be negative")
+		return cli.Usagef("-j cannot be negative")
 	case strings.Trim(f.passes.Bisect, "01") != "":
-		return usagef("--bisect takes binary digits, such as 0110")
+		return cli.Usagef("--bisect takes binary digits, such as 0110")
 	case f.level == 0 && (f.passes.DumpFunc != "" || f.passes.DumpAfter != nil):
-		return usagef("-O0 runs no passes, so there is nothing to dump")
+		return cli.Usagef("-O0 runs no passes, so there is nothing to dump")
 	}
-	return cmp.Or(checkPasses("--disable", f.passes.Disable), checkPasses("--dump", f.passes.DumpAfter, "build", "all"))
+	return cmp.Or(cli.CheckLevel(f.level), checkPasses("--disable", f.passes.Disable), checkPasses("--dump", f.passes.DumpAfter, "build", "all"))
 }
 
 func checkPasses(flag string, names []string, others ...string) error {
 	for _, name := range names {
 		if known := append(others, opt.Passes()...); !slices.Contains(known, name) {
-			return usagef("%s: there is no pass %q; choose from %s", flag, name, strings.Join(known, ", "))
+			return cli.Usagef("%s: there is no pass %q; choose from %s", flag, name, strings.Join(known, ", "))
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 
 	"ww/internal/build"
 	"ww/internal/cache"
+	"ww/internal/cli"
 	"ww/internal/diag"
 	"ww/internal/format"
 	"ww/internal/load"
@@ -39,7 +40,7 @@ Given -, it formats standard input to standard output.
 ` + argumentsHelp,
 		RunE: func(_ *cobra.Command, args []string) error {
 			if slices.Contains(args, "-") && len(args) > 1 {
-				return usagef("- stands for standard input, and goes with no other argument")
+				return cli.Usagef("- stands for standard input, and goes with no other argument")
 			}
 			switch err := f.run(args); {
 			case err != nil:
@@ -47,7 +48,7 @@ Given -, it formats standard input to standard output.
 			case len(f.mistakes.List) > 0:
 				return f.mistakes
 			case f.differs && (f.check || f.diff):
-				return errReported
+				return cli.ErrReported
 			}
 			return nil
 		},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ww/internal/cli"
 	"ww/internal/load"
 )
 
@@ -43,7 +44,7 @@ those files exists, it writes nothing.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if !load.IsName(args[0]) {
-				return usagef("%q cannot name a module: use letters, digits and '_', and not a keyword", args[0])
+				return cli.Usagef("%q cannot name a module: use letters, digits and '_', and not a keyword", args[0])
 			}
 			err := createAll([]newFile{{"ww.mod", "module " + args[0] + "\n"}, {"main.ww", starterProgram}, {"main_test.ww", starterTest}})
 			if err == nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"ww/internal/cli"
 	"ww/internal/lsp"
 )
 
@@ -20,7 +21,7 @@ func lspCommand() *cobra.Command {
 				return err
 			}
 			_ = e.unpackLibrary() // without it, only going to the library's source fails
-			return lsp.Serve(os.Stdin, os.Stdout, e.loadConfig(false), release)
+			return lsp.Serve(os.Stdin, os.Stdout, e.loadConfig(false), cli.Release)
 		},
 	}
 	// Some editors pass this to every server.

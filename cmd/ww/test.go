@@ -20,6 +20,7 @@ import (
 	"golang.org/x/term"
 
 	"ww/internal/build"
+	"ww/internal/cli"
 	"ww/internal/load"
 	"ww/internal/testrun"
 )
@@ -90,7 +91,7 @@ func (f *testFlags) interpret(args []string) (packages []string, err error) {
 		case i == 0 || strings.HasPrefix(arg, ".") || strings.HasPrefix(arg, "/") || strings.HasSuffix(arg, ".ww"):
 			packages = append(packages, arg)
 		case !testrun.IsGlob(arg):
-			return nil, usagef("the filter %q is not a valid glob", arg)
+			return nil, cli.Usagef("the filter %q is not a valid glob", arg)
 		default:
 			f.selection.Globs = append(f.selection.Globs, arg)
 		}
@@ -98,19 +99,19 @@ func (f *testFlags) interpret(args []string) (packages []string, err error) {
 	f.run.Jobs, f.verbose = f.jobs, f.verbose || f.run.NoFork // whose output belongs to no one test
 	switch f.cover = f.cover || f.coverProfile != ""; {
 	case f.cover && (f.compileOnly || f.list):
-		return nil, usagef("--cover reports on a run, and -c and --list run nothing")
+		return nil, cli.Usagef("--cover reports on a run, and -c and --list run nothing")
 	case f.output != "" && !f.compileOnly:
-		return nil, usagef("-o needs -c")
+		return nil, cli.Usagef("-o needs -c")
 	case f.output != "" && (len(packages) > 1 || slices.ContainsFunc(packages, load.IsPattern)):
-		return nil, usagef("-o needs one package, not a pattern or several")
+		return nil, cli.Usagef("-o needs one package, not a pattern or several")
 	case f.compileOnly && (f.list || len(f.selection.Globs) > 0):
-		return nil, usagef("-c runs nothing: give filters and --list to the binary")
+		return nil, cli.Usagef("-c runs nothing: give filters and --list to the binary")
 	case (f.compileOnly || f.list) && (f.json || f.junit != ""):
-		return nil, usagef("--json and --junit report on a run, and -c and --list run nothing")
+		return nil, cli.Usagef("--json and --junit report on a run, and -c and --list run nothing")
 	case f.selection.Count < 1 || f.selection.Count > 1e9:
-		return nil, usagef("--count is from 1 to 1000000000")
+		return nil, cli.Usagef("--count is from 1 to 1000000000")
 	case f.run.Timeout < 0:
-		return nil, usagef("--timeout cannot be negative")
+		return nil, cli.Usagef("--timeout cannot be negative")
 	}
 	return packages, cmp.Or(f.parseShard(), f.parseShuffle())
 }
@@ -123,7 +124,7 @@ func (f *testFlags) parseShard() error {
 	shard, shardErr := strconv.ParseUint(index, 10, 64)
 	shards, shardsErr := strconv.ParseUint(count, 10, 64)
 	if shardErr != nil || shardsErr != nil || shard < 1 || shard > shards {
-		return usagef("--shard takes I/N, where I is from 1 to N")
+		return cli.Usagef("--shard takes I/N, where I is from 1 to N")
 	}
 	f.selection.Shard, f.selection.Shards = shard, shards
 	return nil
@@ -134,7 +135,7 @@ func (f *testFlags) parseShuffle() (err error) {
 		f.selection.Seed = uint64(rand.Uint32())
 	} else if f.selection.Shuffle {
 		if f.selection.Seed, err = strconv.ParseUint(f.shuffle, 10, 64); err != nil {
-			return usagef("the seed of --shuffle is a whole number")
+			return cli.Usagef("the seed of --shuffle is a whole number")
 		}
 	}
 	return nil
@@ -166,7 +167,7 @@ func (f *testFlags) test(s *session) error {
 		err = plan.WriteProfile(f.coverProfile)
 	}
 	if err == nil && !ok {
-		return errReported
+		return cli.ErrReported
 	}
 	return err
 }
@@ -182,10 +183,10 @@ func (f *testFlags) reporters(s *session, runner *testrun.Runner) (reporters []t
 	if f.json {
 		return append(reporters, testrun.NewJSONReport(os.Stdout, style, runner.Plan))
 	}
-	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && isTerminal(os.Stdout) {
+	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && cli.IsTerminal(os.Stdout) {
 		runner.Progress = testrun.NewProgress(os.Stdout, cmp.Or(width, 80), runner.Plan)
 	}
-	style.Colour = wantsColour(os.Stdout)
+	style.Colour = cli.WantsColour(os.Stdout)
 	return append(reporters, testrun.NewTextReport(os.Stdout, s.showFailure, style, runner.Progress))
 }
 
@@ -239,11 +240,11 @@ func (s *session) argumentFor(t load.Target) string {
 // eachSuite goes on after a suite fails.
 func (s *session) eachSuite(plan *testrun.Plan, do func(*testrun.Suite) error) (result error) {
 	for _, suite := range plan.Suites {
-		if err := do(suite); isBug(err) {
+		if err := do(suite); cli.IsBug(err) {
 			return err
 		} else if err != nil {
 			s.showFailure(err)
-			result = errReported
+			result = cli.ErrReported
 		}
 	}
 	return result
@@ -251,8 +252,8 @@ func (s *session) eachSuite(plan *testrun.Plan, do func(*testrun.Suite) error) (
 
 // showFailure shows why one package of several failed. A bug waits for the end of the command.
 func (s *session) showFailure(err error) {
-	if !isBug(err) {
-		show(s.explain(err))
+	if !cli.IsBug(err) {
+		cli.Show("ww", s.explain(err))
 	}
 }
 

@@ -185,11 +185,14 @@ func (l *Loader) identify(p *Package, importPath string) {
 	if importPath == "" {
 		importPath = p.Name
 	}
-	p.ImportPath, p.Path = importPath, strings.Map(symbolRune, importPath)
+	p.ImportPath, p.Path = importPath, SymbolPath(importPath)
 	if !p.module.isLibrary && l.std.hasDirectory(strings.ReplaceAll(importPath, ".", "/")) {
 		p.Path = "user$." + p.Path
 	}
 }
+
+// SymbolPath returns how the symbols of a package with the import path start.
+func SymbolPath(importPath string) string { return strings.Map(symbolRune, importPath) }
 
 // symbolRune keeps spaces and the like, which only the directory of a program can have, out of symbols.
 func symbolRune(r rune) rune {

@@ -20,8 +20,9 @@ import (
 const binaryVariable = "WWTEST_WW"
 
 // Main runs a package's tests. Unless the harness has done so, it first builds
-// ww and gives it a cache, away from the user's own.
-func Main(m *testing.M) {
+// ww and the other named commands, and gives ww a cache, away from the user's
+// own. The commands' directory comes first in PATH.
+func Main(m *testing.M, others ...string) {
 	if os.Getenv(binaryVariable) == "" {
 		dir, err := os.MkdirTemp("", "ww-script-")
 		if err != nil {
@@ -29,11 +30,17 @@ func Main(m *testing.M) {
 		}
 		defer os.RemoveAll(dir)
 		ww := filepath.Join(dir, "ww")
-		build := exec.Command("go", "build", "-o", ww, "ww/cmd/ww")
+		build := exec.Command("go", "build", "-o", dir, "ww/cmd/ww")
+		for _, name := range others {
+			build.Args = append(build.Args, "ww/cmd/"+name)
+		}
 		build.Stderr = os.Stderr
 		if err := errors.Join(build.Run(), os.Setenv(binaryVariable, ww), os.Setenv("WWCACHE", dir), os.Unsetenv("WWLIB")); err != nil {
 			panic(err)
 		}
+	}
+	if err := os.Setenv("PATH", filepath.Dir(WW())+string(filepath.ListSeparator)+os.Getenv("PATH")); err != nil {
+		panic(err)
 	}
 	m.Run()
 }
@@ -50,7 +57,6 @@ func Run(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("PATH", filepath.Dir(WW())+string(filepath.ListSeparator)+env.Getenv("PATH"))
 			env.Setenv("WWCACHE", os.Getenv("WWCACHE"))
 			return nil
 		},

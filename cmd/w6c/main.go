@@ -1,0 +1,117 @@
+// Command w6c compiles one WW package.
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"ww/internal/build"
+	"ww/internal/cli"
+	"ww/internal/compile"
+	"ww/internal/obj"
+	"ww/internal/separate"
+)
+
+type options struct {
+	path, object, surface, rule          string
+	dirs                                 []string
+	level                                int
+	isLibrary, listing, onlyListsImports bool
+	compile                              compile.Options
+}
+
+func main() {
+	var o options
+	command := &cobra.Command{
+		Use:   "w6c [flags] FILE.ww... [FILE.s...]",
+		Short: "w6c compiles one WW package.",
+		Long: `w6c compiles the files of one package, and writes only the outputs that are asked for.
+It reads no ww.mod, library or cache. The import a.b is the file a.b.wwi, in the
+first -I directory that has one. Writing an interface alone needs no imports.`,
+		RunE: func(_ *cobra.Command, files []string) error { return o.run(files) },
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&o.path, "path", "p", "", "the package's import `PATH` (default: its name)")
+	flags.BoolVar(&o.isLibrary, "std", false, "the package belongs to the standard library")
+	flags.StringArrayVarP(&o.dirs, "import-path", "I", nil, "look for .wwi files in `DIR`")
+	flags.StringVarP(&o.object, "output", "o", "", "write the object to `FILE`")
+	flags.StringVarP(&o.surface, "interface", "i", "", "write the interface to `FILE`")
+	flags.StringVarP(&o.rule, "dependencies", "M", "", "write to `FILE` a make rule that lists every file read")
+	flags.BoolVarP(&o.listing, "assembly", "S", false, "print the package's assembly")
+	flags.BoolVar(&o.onlyListsImports, "imports", false, "print the paths that the package imports, in order")
+	flags.BoolVarP(&o.compile.Tests, "tests", "T", false, "compile the @test functions too, and a table of them")
+	cli.AddLevel(flags, &o.level)
+	flags.BoolVar(&o.compile.Strip, "strip", false, "leave out debug information")
+	cli.Main(command)
+}
+
+func (o *options) validate(files []string) error {
+	switch writes := o.object != "" || o.surface != ""; {
+	case len(files) == 0:
+		return cli.Usagef("name the files of a package")
+	case o.rule != "" && !writes:
+		return cli.Usagef("-M needs a target for its rule: give -o or -i")
+	case !writes && !o.listing && !o.onlyListsImports:
+		return cli.Usagef("ask for an output, with -o, -i, -S or --imports")
+	case o.isLibrary && o.path == "":
+		return cli.Usagef("--std needs -p")
+	}
+	return cli.CheckLevel(o.level)
+}
+
+// run writes nothing until it has every output.
+func (o *options) run(files []string) error {
+	if err := o.validate(files); err != nil {
+		return err
+	}
+	p, err := separate.Parse(o.path, o.isLibrary, files)
+	if err != nil {
+		return err
+	}
+	var printed bytes.Buffer
+	if o.onlyListsImports {
+		for _, path := range p.Imports() {
+			fmt.Fprintln(&printed, path)
+		}
+	}
+	var paths []string
+	var contents [][]byte
+	add := func(path string, data []byte) { paths, contents = append(paths, path), append(contents, data) }
+	if o.object != "" || o.listing {
+		if o.compile.Optimize = o.level > 0; o.listing {
+			o.compile.Listing = &printed
+		}
+		object, err := p.Compile(o.dirs, o.compile)
+		if err != nil {
+			return err
+		}
+		if o.object != "" {
+			add(o.object, obj.Encode(object))
+		}
+	}
+	if o.surface != "" {
+		add(o.surface, p.Interface())
+	}
+	if o.rule != "" {
+		rule, err := p.Rule(paths)
+		if err != nil {
+			return err
+		}
+		add(o.rule, rule)
+	}
+	for _, path := range paths {
+		err = cmp.Or(err, cli.CheckOutput(path, p.Read))
+	}
+	for i := 0; i < len(paths) && err == nil; i++ {
+		err = build.WriteOutput(paths[i], 0o666, contents[i])
+	}
+	if err == nil {
+		_, err = printed.WriteTo(os.Stdout)
+	}
+	return err
+}

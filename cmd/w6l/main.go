@@ -1,0 +1,42 @@
+// Command w6l links objects into an executable.
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"ww/internal/build"
+	"ww/internal/cli"
+	"ww/internal/link"
+	"ww/internal/link/inputs"
+)
+
+func main() {
+	var output string
+	var strip bool
+	var request inputs.Request
+	command := &cobra.Command{
+		Use:   "w6l [flags] FILE...",
+		Short: "w6l links objects into an executable.",
+		Long: `w6l links the objects of WW packages, and any C objects, archives and shared libraries.
+Packages are initialised in the order given, so rt and what it imports come
+first, and each other package after its imports.`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, files []string) error {
+			request.Files = files
+			set, err := inputs.Read(nil, request)
+			if err = cmp.Or(err, cli.CheckOutput(output, files)); err != nil {
+				return err
+			}
+			executable, diags := link.Link(set.Objects, link.Options{Libraries: set.Libraries, Strip: strip})
+			if len(diags) > 0 {
+				return build.Mistakes{List: diags}
+			}
+			return build.WriteOutput(output, 0o777, executable)
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "a.out", "write the executable to `FILE`")
+	cli.AddLinking(command.Flags(), &strip, &request)
+	cli.Main(command)
+}
