@@ -2,6 +2,7 @@
 #
 #   make test-compiler ONLY=arrays/   only the cases whose IDs contain a word
 #   make test FLAGS='-v -j 1'         print every case; run one at a time
+#   make bench ONLY='run build'       some of the tables in docs/performance.md
 
 export CGO_ENABLED := 0
 
@@ -11,7 +12,7 @@ SUITES  := unit compiler package integration differential bootstrap harness lint
 TESTS   := test test-fast test-all $(SUITES:%=test-%)
 
 # Go knows what is out of date, so the programs are always asked for.
-.PHONY: all manifest clean $(TESTS) $(WW) $(HARNESS)
+.PHONY: all bench manifest clean $(TESTS) $(WW) $(HARNESS)
 
 all: $(WW)
 
@@ -28,6 +29,9 @@ $(TESTS): $(HARNESS)
 
 manifest: $(HARNESS)
 	@$(HARNESS) manifest
+
+bench: $(WW)
+	@go run ./bench -ww $(WW) $(FLAGS) $(ONLY)
 
 clean:
 	rm -rf out

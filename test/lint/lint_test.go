@@ -63,7 +63,7 @@ func TestOurWWPassesTheChecker(t *testing.T) {
 }
 
 func TestOurWWIsFormatted(t *testing.T) {
-	silent(t, compiler(t), "fmt", "--check", "./lib/...", "./examples/...", "./test/lang/...")
+	silent(t, compiler(t), "fmt", "--check", "./lib/...", "./examples/...", "./test/lang/...", "./bench/...")
 }
 
 // This covers the suites that the target being run leaves out, too.

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"ww/internal/opt"
+)
+
+// A program is a directory that holds main.ww, main.c and what both must print.
+type program struct{ name, dir, expected string }
+
+func (s *suite) programs() (programs []program, err error) {
+	top := filepath.Join(s.source, "programs")
+	entries, err := os.ReadDir(top)
+	if err != nil {
+		return nil, err
+	}
+	if entries, err = choose(entries, s.only, fs.DirEntry.Name); err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		dir := filepath.Join(top, entry.Name())
+		expected, err := os.ReadFile(filepath.Join(dir, "expected.txt"))
+		if err != nil {
+			return nil, err
+		}
+		programs = append(programs, program{entry.Name(), dir, string(expected)})
+	}
+	return programs, nil
+}
+
+// compile builds a program, and returns the step of running it and the assembly of its own package.
+func (s *suite) compile(p program, executable string, flags ...string) (run step, assembly string, err error) {
+	args := slices.Concat([]string{s.ww, "build", "-S", "-o", executable}, flags, []string{"main.ww"})
+	assembly, _, err = command{p.dir, args, filepath.Join(filepath.Dir(executable), "cache")}.run()
+	return printing(executable, p.expected), assembly, err
+}
+
+func (s *suite) runTime(scratch string) error {
+	programs, err := s.programs()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(s.out, "| Program | WW s | gcc s | WW / gcc |\n|---|--:|--:|--:|")
+	var ratios []float64
+	for _, p := range programs {
+		inWW, _, err := s.compile(p, filepath.Join(scratch, p.name))
+		if err != nil {
+			return err
+		}
+		inC := filepath.Join(scratch, p.name+"-gcc")
+		if _, err := (command{dir: p.dir, args: []string{"gcc", "-O2", "-o", inC, "main.c", "-lm"}}).measure(); err != nil {
+			return err
+		}
+		costs, err := alternate(s.rounds, inWW, printing(inC, p.expected))
+		if err != nil {
+			return err
+		}
+		ours, theirs := costs[0].cpu, costs[1].cpu
+		ratios = append(ratios, ratio(ours, theirs))
+		fmt.Fprintf(s.out, "| `%s` | %.2f | %.2f | %.2f |\n", p.name, ours.Seconds(), theirs.Seconds(), ratio(ours, theirs))
+	}
+	fmt.Fprintf(s.out, "| Geometric mean | | | %.2f |\n| Worst | | | %.2f |\n", geometricMean(ratios), slices.Max(ratios))
+	return nil
+}
+
+func (s *suite) passWorth(scratch string) error {
+	programs, err := s.programs()
+	if err != nil {
+		return err
+	}
+	passes := opt.Passes()
+	ratios := make([][]float64, len(passes)) // then by program
+	for _, p := range programs {
+		slowdowns, err := s.slowdowns(p, passes, scratch)
+		if err != nil {
+			return err
+		}
+		for i, slowdown := range slowdowns {
+			ratios[i] = append(ratios[i], slowdown)
+		}
+	}
+	fmt.Fprintln(s.out, "| Pass left out | Mean time | Most slowed | Its time |\n|---|--:|---|--:|")
+	for i, pass := range passes {
+		worst := slices.Max(ratios[i])
+		fmt.Fprintf(s.out, "| `%s` | %.2f | `%s` | %.2f |\n", pass, geometricMean(ratios[i]), programs[slices.Index(ratios[i], worst)].name, worst)
+	}
+	return nil
+}
+
+// slowdowns returns, by pass, how many times as long a program takes without it.
+// There are so many builds that each runs just once, and not at all if the
+// program's own code is unchanged. So the median of the full build's runs stands
+// against them: its least would make every pass look useful.
+func (s *suite) slowdowns(p program, passes []string, scratch string) ([]float64, error) {
+	runFull, full, err := s.compile(p, filepath.Join(scratch, p.name))
+	if err != nil {
+		return nil, err
+	}
+	var fullTimes []float64
+	times := map[int]float64{} // by pass
+	for i, pass := range passes {
+		if len(fullTimes)*len(passes) <= i*s.rounds {
+			spent, err := runFull()
+			if err != nil {
+				return nil, err
+			}
+			fullTimes = append(fullTimes, spent.cpu.Seconds())
+		}
+		run, assembly, err := s.compile(p, filepath.Join(scratch, p.name+"-without-"+pass), "--disable", pass)
+		if err != nil {
+			return nil, err
+		}
+		if assembly != full {
+			spent, err := run()
+			if err != nil {
+				return nil, err
+			}
+			times[i] = spent.cpu.Seconds()
+		}
+	}
+	slices.Sort(fullTimes)
+	ratios := slices.Repeat([]float64{1}, len(passes))
+	for i, seconds := range times {
+		ratios[i] = seconds / fullTimes[len(fullTimes)/2]
+	}
+	return ratios, nil
+}
+
+func geometricMean(values []float64) float64 {
+	sum := 0.0
+	for _, v := range values {
+		sum += math.Log(v)
+	}
+	return math.Exp(sum / float64(len(values)))
+}
