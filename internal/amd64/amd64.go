@@ -146,7 +146,7 @@ func (b *Backend) define(id ir.SymID, p obj.Piece) {
 	b.syms.Object.Define(sym, b.binding(id), p)
 	b.syms.Object.Syms[sym].Pos = b.module.Syms[id].Pos
 	if b.listing != nil {
-		b.listing.Size(sym, p.Size())
+		b.listing.SizeToHere(sym)
 		b.flushListing()
 	}
 }

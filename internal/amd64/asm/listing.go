@@ -86,6 +86,9 @@ func (l *Listing) Alias(sym obj.SymID, binding obj.Binding, base obj.SymID, offs
 // Size gives a symbol its size.
 func (l *Listing) Size(sym obj.SymID, size uint64) { l.printf("\t.size %s, %d\n", l.symbol(sym), size) }
 
+// SizeToHere ends a symbol. Another assembler may make its code longer or shorter than we do.
+func (l *Listing) SizeToHere(sym obj.SymID) { l.printf("\t.size %s, .-%[1]s\n", l.symbol(sym)) }
+
 // Zeros appends zero bytes.
 func (l *Listing) Zeros(n uint64) {
 	if n > 0 {

@@ -54,6 +54,12 @@ func GNU(t *testing.T, text string) *obj.Object {
 	if output, err := as.CombinedOutput(); err != nil {
 		t.Fatalf("as: %v\n%.2000s", err, output)
 	}
+	return Read(t, path)
+}
+
+// Read returns the object in a file, as read without any of the toolchain's code.
+func Read(t *testing.T, path string) *obj.Object {
+	t.Helper()
 	o, err := readELF(path)
 	if err != nil {
 		t.Fatal(err)
