@@ -44,6 +44,9 @@ func Main(root *cobra.Command) {
 	root.SetVersionTemplate("{{.Version}}\n")
 	// In a command that takes files, "completion" is a file's name.
 	root.CompletionOptions.DisableDefaultCmd = !root.HasSubCommands()
+	if len(os.Args) > 1 && os.Args[1] == generateFlag {
+		os.Exit(report(root, generate(os.Stdout, root, os.Args[2:])))
+	}
 
 	// Until a command starts, an error can only be about the command line.
 	started := false

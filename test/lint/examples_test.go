@@ -21,6 +21,9 @@ func TestExamplesInTheDocsCompile(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
 	readme, _ := filepath.Glob(filepath.Join(root, "README.md"))
 	for _, page := range append(pages, readme...) {
+		if filepath.Base(page) == "tour.md" {
+			continue // test/integration/sdk follows it step by step
+		}
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
@@ -35,6 +38,19 @@ func TestExamplesInTheDocsCompile(t *testing.T) {
 	}
 	if examples == 0 {
 		t.Error("found no examples")
+	}
+}
+
+func TestTheReadmeListsEveryPage(t *testing.T) {
+	readme, err := os.ReadFile(filepath.Join(root, "README.md"))
+	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	if err != nil || len(pages) == 0 {
+		t.Fatal("no README or no pages: ", err)
+	}
+	for _, page := range pages {
+		if name := filepath.Base(page); !strings.Contains(string(readme), "](docs/"+name+") |") {
+			t.Errorf("the README's table lacks docs/%s", name)
+		}
 	}
 }
 
