@@ -104,7 +104,7 @@ func (o *optimizer) tidyExit(id ir.BlockID) bool {
 func (o *optimizer) markCold() {
 	for _, id := range o.body() {
 		b := o.f.Block(id)
-		unlikely := b.Cold || b.Exit == ir.Unreachable
+		unlikely := isUnlikely(b)
 		b.Cold = true
 		for _, p := range o.cfg.Preds(id) {
 			if from := o.f.Block(p.From); !from.Cold && !o.retreats(p.From, id) && (from.Exit == ir.Jump || !unlikely) {
@@ -112,8 +112,17 @@ func (o *optimizer) markCold() {
 				break
 			}
 		}
+		// A hot block must go somewhere. It may have been cold until a test before
+		// it was decided, and then all the rest of the function would be lost.
+		if !b.Cold && !slices.ContainsFunc(b.Succs, func(e ir.Edge) bool { return !isUnlikely(o.f.Block(e.To)) }) {
+			for _, e := range b.Succs {
+				o.f.Blocks[e.To].Cold = o.retreats(id, e.To)
+			}
+		}
 	}
 }
+
+func isUnlikely(b *ir.Block) bool { return b.Cold || b.Exit == ir.Unreachable }
 
 // finish joins the entry block to the first, and drops the slots that are unused.
 func (o *optimizer) finish() {
