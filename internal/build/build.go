@@ -60,6 +60,7 @@ type Builder struct {
 	opts     Options
 	settings string // all in opts that can change a result, for keys
 	nodes    map[*load.Package]*node
+	ballast  []byte // see prepareHeap
 }
 
 // New returns a builder that has done nothing.
@@ -133,6 +134,7 @@ func (b *Builder) Archive(program []*load.Package) (archive []byte, err error) {
 
 // objects compiles a program's packages, checks the rest of all, and says how to link them.
 func (b *Builder) objects(program, all []*load.Package) ([]*obj.Object, link.Options, error) {
+	b.prepareHeap(all)
 	goals := map[*load.Package]goal{}
 	for _, p := range program {
 		goals[p] = compiled

@@ -15,6 +15,7 @@ import (
 	"ww/internal/ir"
 	"ww/internal/lower"
 	"ww/internal/obj"
+	"ww/internal/reuse"
 	"ww/internal/source"
 )
 
@@ -53,6 +54,7 @@ type Unit struct {
 
 	entries, abbrevs, lines, ranges, frames section
 	typeTable
+	scopeTables
 	cursors map[*source.File]*sourceFile
 	// hasPrologue marks the functions whose first line is all prologue.
 	hasPrologue map[obj.SymID]bool
@@ -100,6 +102,10 @@ func (u *Unit) sections() [5]*section {
 
 // Function describes one that has just been compiled. fn is nil if it has no source.
 func (u *Unit) Function(sym ir.SymID, fn *check.Object, scopes []lower.Scope, code Code) {
+	for _, s := range u.sections() {
+		s.Bytes, s.Relocs = reuse.Roomy(s.Bytes), reuse.Roomy(s.Relocs)
+	}
+	u.refs = reuse.Roomy(u.refs)
 	start := u.frames.open()
 	u.frames.offset(&u.frames, 0)
 	u.frames.address(code.Sym, 0)

@@ -5,21 +5,30 @@ import (
 
 	"ww/internal/ir"
 	"ww/internal/lower"
+	"ww/internal/reuse"
 )
 
 // A span is some of a function's code, by offset.
 type span struct{ start, end uint32 }
 
+// scopeTables are kept from one function to the next.
+type scopeTables struct {
+	shown     []int    // by scope
+	spans     [][]span // by scope
+	innermost []int    // by position
+}
+
 // scopes writes a function's variables, in a block for each scope that has any.
 func (u *Unit) scopes(scopes []lower.Scope, code Code) {
 	// shown is the nearest scope, at or around each, that gets an entry.
-	shown := make([]int, len(scopes))
+	u.shown = reuse.Zeroed(u.shown, len(scopes))
+	shown := u.shown
 	for i, s := range scopes {
 		if shown[i] = shown[s.Parent]; len(s.Variables) > 0 {
 			shown[i] = i
 		}
 	}
-	spans := codeOfScopes(scopes, shown, code)
+	spans := u.codeOfScopes(scopes, shown, code)
 	open := []int{0}
 	for i, s := range scopes {
 		if i > 0 && len(spans[i]) == 0 {
@@ -42,15 +51,18 @@ func (u *Unit) scopes(scopes []lower.Scope, code Code) {
 }
 
 // codeOfScopes returns the code of each shown scope but the function's own.
-func codeOfScopes(scopes []lower.Scope, shown []int, code Code) [][]span {
+func (t *scopeTables) codeOfScopes(scopes []lower.Scope, shown []int, code Code) [][]span {
 	first := scopes[0].First
-	innermost := make([]int, scopes[0].End-first)
+	t.innermost, t.spans = reuse.Zeroed(t.innermost, int(scopes[0].End-first)), reuse.Dirty(t.spans, len(scopes))
+	innermost, spans, lines := t.innermost, t.spans, code.Piece.Lines
+	for i := range spans {
+		spans[i] = spans[i][:0]
+	}
 	for i, s := range scopes[1:] {
 		for pos := s.First; pos < s.End && shown[i+1] == i+1; pos++ {
 			innermost[pos-first] = i + 1
 		}
 	}
-	spans, lines := make([][]span, len(scopes)), code.Piece.Lines
 	for i, line := range lines {
 		if line.Pos < first || line.Pos >= first+ir.Pos(len(innermost)) {
 			continue

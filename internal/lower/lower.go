@@ -120,7 +120,7 @@ func (l *Lowerer) Build(sym ir.SymID, f *ir.Func) {
 	def := l.definitions[sym]
 	l.function = function{
 		locals: l.locals[:0], targets: l.targets[:0], cursor: cursor{reached: l.reached[:0], live: true, open: true},
-		object: def.object, convention: l.conventionOf(def.typ), returning: join{returns: true},
+		object: def.object, convention: l.conventionOf(def.typ), returning: join{returns: true}, scopes: scopes{all: l.all[:0]},
 	}
 	l.b.Pos = l.Module.Syms[sym].Pos
 	l.openScope()

@@ -38,7 +38,7 @@ type scopes struct {
 const maxScopeDepth = 100
 
 // Scopes returns those of the function that was built last, outer before inner.
-// There are none if the optimiser is to have it.
+// The next function overwrites them. There are none if the optimiser is to have it.
 func (l *Lowerer) Scopes() []Scope { return l.all }
 
 // Source returns the function that a symbol names, or nil if it was made up.
@@ -56,7 +56,9 @@ func (l *Lowerer) nextPosition() ir.Pos {
 // openScope returns what closeScope needs.
 func (l *Lowerer) openScope() (outerDepth int) {
 	if l.b.Mode == ir.Literal {
-		l.all = append(l.all, Scope{Parent: l.current, First: l.nextPosition()})
+		l.all = slices.Grow(l.all, 1)[:len(l.all)+1]
+		s := &l.all[len(l.all)-1] // it may hold an earlier function's storage
+		*s = Scope{Parent: l.current, First: l.nextPosition(), Variables: s.Variables[:0]}
 		l.current = len(l.all) - 1
 		l.depth++
 	}

@@ -10,6 +10,15 @@ func Dirty[T any](s []T, n int) []T {
 	return s[:n]
 }
 
+// Roomy returns s, with twice the capacity if it is nearly full. Append alone
+// grows a long slice by a quarter, and so copies it several times as often.
+func Roomy[T any](s []T) []T {
+	if len(s) <= cap(s)-cap(s)/8 {
+		return s
+	}
+	return append(make([]T, 0, 2*cap(s)), s...)
+}
+
 // Zeroed returns n zero elements, in the storage of s if they fit.
 func Zeroed[T any](s []T, n int) []T {
 	s = Dirty(s, n)
