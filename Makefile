@@ -20,8 +20,9 @@ TESTS   := test test-fast test-all $(SUITES:%=test-%)
 
 all: $(WW)
 
+# With -trimpath, this shares its compiled packages with the sdk target.
 $(WW):
-	go build -o $(@D)/ ./cmd/...
+	go build -trimpath -o $(@D)/ ./cmd/...
 
 $(HARNESS):
 	@go build -o $@ ./test/harness/run
