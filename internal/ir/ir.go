@@ -1,11 +1,11 @@
 // Package ir is the compiler's intermediate representation: a control-flow
 // graph in SSA form, with block parameters instead of phi instructions.
 //
-// Values are machine scalars. An integer narrower than 32 bits lives in an I32,
-// already extended as its source type demands, and a bool is an I32 that is 0
-// or 1. Aggregates have been split into scalars or left in memory by the time
-// they get here. Memory has no types: any access may overlap any other, unless
-// their addresses show otherwise.
+// Values are machine scalars, or the vectors of vector.go. An integer narrower
+// than 32 bits lives in an I32, already extended as its source type demands, and
+// a bool is an I32 that is 0 or 1. Aggregates have been split into scalars or
+// left in memory by the time they get here. Memory has no types: any access may
+// overlap any other, unless their addresses show otherwise.
 //
 // Instructions are 16 bytes without pointers, and name each other by index.
 // What a pass knows about a value goes in a slice of its own, by that index.
@@ -20,6 +20,14 @@ const (
 	I64
 	F32
 	F64
+
+	// Vectors, named for their lanes.
+	I8x16
+	I16x8
+	I32x4
+	I64x2
+	F32x4
+	F64x2
 )
 
 // Ptr is the type of an address.
@@ -29,7 +37,7 @@ const Ptr = I64
 func (t Type) IsFloat() bool { return t == F32 || t == F64 }
 
 // Size returns the size of t in bytes.
-func (t Type) Size() int { return int([...]uint8{Void: 0, I32: 4, I64: 8, F32: 4, F64: 8}[t]) }
+func (t Type) Size() int { return int([...]uint8{0, 4, 8, 4, 8, 16, 16, 16, 16, 16, 16}[t]) }
 
 // Value names an instruction, and what it computes, by its index in Func.Insts.
 type Value uint32

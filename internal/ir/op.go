@@ -80,6 +80,19 @@ const (
 
 	VaStart // sets up the valist at a to read this function's extra arguments
 
+	// These are about vectors: see vector.go.
+	Splat     // the low bits of the scalar a, in every lane
+	FirstLane // the first four or eight bytes of a, as an integer
+	DropBytes // a without its first b bytes, and then zeros
+	ZipLow    // the lanes of the first half of a, each followed by its twin in b
+	ZipHigh   // likewise, from the second halves
+	Narrow    // the low half of each lane of twice the size, those of a before those of b
+	SumBytes  // in each half, the sum of the unsigned bytes in that half of a
+	// A lane of a comparison's result is all ones or all zeros. Integers are signed.
+	LanesEq
+	LanesLt
+	LanesLe
+
 	NumOps
 )
 
@@ -207,6 +220,16 @@ var opInfos = [NumOps]opInfo{
 	CallIndirect:  {"callindirect", 1, Reads | Writes | Effect},
 	Result:        {"result", 1, 0},
 	VaStart:       {"vastart", 1, Writes | Effect},
+	Splat:         {"splat", 1, Pure},
+	FirstLane:     {"firstlane", 1, Pure},
+	DropBytes:     {"dropbytes", 2, Pure},
+	ZipLow:        {"ziplow", 2, Pure},
+	ZipHigh:       {"ziphigh", 2, Pure},
+	Narrow:        {"narrow", 2, Pure},
+	SumBytes:      {"sumbytes", 1, Pure},
+	LanesEq:       {"laneseq", 2, Pure | Commutative},
+	LanesLt:       {"laneslt", 2, Pure},
+	LanesLe:       {"lanesle", 2, Pure},
 }
 
 func (op Op) String() string { return opInfos[op].name }

@@ -18,7 +18,7 @@ func (l Linkage) String() string { return nameOf(linkageNames[:], l) }
 func (p Passing) String() string { return nameOf(passingNames[:], p) }
 
 var (
-	typeNames    = [...]string{"void", "i32", "i64", "f32", "f64"}
+	typeNames    = [...]string{"void", "i32", "i64", "f32", "f64", "i8x16", "i16x8", "i32x4", "i64x2", "f32x4", "f64x2"}
 	widthNames   = [...]string{"full", "u8", "s8", "u16", "s16"}
 	condNames    = [...]string{"eq", "ne", "lt", "le", "gt", "ge", "ult", "ule", "ugt", "uge"}
 	exitNames    = [...]string{"unreachable", "jump", "branch", "switch", "return"}

@@ -117,7 +117,7 @@ func (v *verifier) eachBlock(visit func()) {
 // place records the definitions in a block.
 func (v *verifier) place() {
 	for _, param := range v.block.Params {
-		if in := v.define(param); in.Op != Param || BlockID(in.Args[0]) != v.id || !isValueType(in.Type) {
+		if in := v.define(param); in.Op != Param || BlockID(in.Args[0]) != v.id || !isValueType(in.Type) && !in.Type.IsVector() {
 			v.fail("v%d is not a parameter of this block", param)
 		}
 	}
@@ -187,7 +187,7 @@ func (v *verifier) use(value Value) Type {
 }
 
 func (v *verifier) useAs(value Value, want Type) {
-	if got := v.use(value); got != want {
+	if got := v.use(value); got != want && !(got.IsVector() && want.IsVector()) {
 		v.fail("v%d is an %s, not an %s", value, got, want)
 	}
 }
@@ -255,13 +255,17 @@ func (v *verifier) cases(cases []uint64, t Type) {
 
 func (v *verifier) instruction(in *Inst) {
 	v.require(in.Op >= Const && in.Op < NumOps, "this is not an operation that a block may hold")
+	if in.Type.IsVector() || in.Op >= Splat {
+		v.vector(in)
+		return
+	}
 	v.require(in.Op.Is(Effect) && in.Type == Void || !in.Op.Is(Effect) && isValueType(in.Type), "the result's type is impossible")
 	if in.Op == Result {
 		v.result(in)
 		return
 	}
 	for _, operand := range in.Operands() {
-		v.use(operand)
+		v.require(!v.use(operand).IsVector() || in.Op == Store, "the operation needs a scalar")
 	}
 	if want := impliedType(v.f, in); want != Void && want != in.Type {
 		v.fail("the result is an %s, not an %s", in.Type, want)
@@ -287,6 +291,32 @@ func (v *verifier) instruction(in *Inst) {
 		v.call(in)
 	default:
 		v.access(in)
+	}
+}
+
+func (v *verifier) vector(in *Inst) {
+	a, b := in.Args[0], in.Args[1]
+	if in.Op == FirstLane {
+		v.require(isInteger(in.Type) && v.use(a).IsVector(), "the operation takes a vector to an integer")
+		return
+	}
+	v.require(in.Type.IsVector() && in.Op.Makes(in.Type), "the operation does not apply to this type")
+	switch lane := in.Type.LaneSize(); in.Op {
+	case Load:
+		v.useAs(a, Ptr)
+		v.require(in.Width() == Full, "no such width")
+	case Splat:
+		t := v.use(a)
+		v.require(in.Type == LanesOf(t) || isInteger(t) && in.Type <= I32x4, "the scalar does not fill a lane")
+	case Shl, UShr, SShr, DropBytes:
+		v.useAs(a, in.Type)
+		v.useAs(b, I32)
+		count, fixed := v.f.ConstBits(b)
+		v.require(fixed && (in.Op == DropBytes && count < VectorSize || in.Op != DropBytes && count < 8*uint64(lane)), "the count is not a constant in range")
+	default:
+		for _, operand := range in.Operands() {
+			v.useAs(operand, in.Type)
+		}
 	}
 }
 

@@ -8,12 +8,17 @@ import (
 
 // replaceFills hands to the runtime the loops that only store one byte, or
 // zeros, to element after element. The call does every round but the last, which
-// the loop is left to do, so what it passes on is as before.
+// the body is left to do, so what it passes on is as before.
 func (o *optimizer) replaceFills() {
+	changed := false
 	for loop := ir.LoopID(1); int(loop) < len(o.loopNest().All); loop++ {
-		if blocks := o.loops.Blocks(loop); len(blocks) == 1 {
-			o.replaceFill(loop, blocks[0])
+		if blocks := o.loops.Blocks(loop); len(blocks) == 1 && o.replaceFill(loop, blocks[0]) {
+			changed = true
 		}
+	}
+	if changed {
+		o.edgesChanged()
+		o.chances |= toClean
 	}
 }
 
@@ -24,25 +29,25 @@ type fill struct {
 	store              ir.Value
 }
 
-func (o *optimizer) replaceFill(loop ir.LoopID, id ir.BlockID) {
+func (o *optimizer) replaceFill(loop ir.LoopID, id ir.BlockID) bool {
 	entry, back, plain := o.plainEdges(loop)
 	b := o.f.Block(id)
 	if !plain || len(b.Params) != 1 {
-		return
+		return false
 	}
 	first, step, counts := o.stepOf(loop, b.Params[0])
 	test, tests := o.comparisonOn(back)
 	if !counts || step != 1 || !tests || test.cond != ir.ULt || test.x != o.f.Edge(back).Args[0] || o.f.TypeOf(first) != ir.I64 {
-		return
+		return false
 	}
 	l, ok := o.matchFill(b, test.y)
 	const shortest = 32
 	if n, fixed := o.f.ConstBits(l.limit); !ok || fixed && n < shortest {
-		return
+		return false
 	}
 	// The runtime's own loops stay as they are.
 	if o.fillRoutine < 0 || o.m.Syms[o.fillRoutine].Linkage.Defined() {
-		return
+		return false
 	}
 
 	fo := &o.fold
@@ -55,6 +60,8 @@ func (o *optimizer) replaceFill(loop ir.LoopID, id ir.BlockID) {
 	o.emit(ir.Inst{Op: ir.Call, Args: [3]ir.Value{ir.Value(o.fillRoutine), ir.Value(sig), o.f.NewList(args)}})
 	o.flush(entry.From)
 	o.f.Edge(entry).Args[0] = last
+	b.JumpTo(b.Succs[1-back.Index])
+	return true
 }
 
 func (o *optimizer) matchFill(b *ir.Block, limit ir.Value) (l fill, ok bool) {

@@ -45,6 +45,7 @@ type optimizer struct {
 	threader   threader
 	hoister    hoister
 	regrouper  regrouper
+	vectorizer vectorizer
 	values     []ir.Value
 	places     []place
 }
@@ -53,7 +54,7 @@ func newOptimizer(m *ir.Module, opts Options) *optimizer {
 	o := &optimizer{opts: opts, m: m, early: earlyPasses(), late: latePasses(), variants: map[variant]ir.SymID{}}
 	o.simplifier.optimizer, o.sweeper.optimizer, o.inliner.optimizer, o.splitter.optimizer = o, o, o, o
 	o.copier.optimizer, o.threader.optimizer, o.hoister.optimizer, o.memory.optimizer = o, o, o, o
-	o.regrouper.optimizer = o
+	o.regrouper.optimizer, o.vectorizer.hoister = o, &o.hoister
 	o.fillRoutine = slices.IndexFunc(m.Syms, func(s ir.Symbol) bool { return s.Name == ir.FillRoutine })
 	o.emitTo = func(in ir.Inst) ir.Value {
 		if o.simplifier.active {

@@ -78,6 +78,8 @@ func latePasses() []pass {
 		{"stores", (*optimizer).removeDeadStores, 0},
 		{"divide", (*optimizer).expandDivisions, 0},
 		{"stride", (*optimizer).reduceStrides, 0},
+		clean,
+		{"vectorize", (*optimizer).vectorizeLoops, 0},
 		{"clean", (*optimizer).clean, toClean | toTidy},
 		{"finish", (*optimizer).finish, 0},
 	}

@@ -29,9 +29,13 @@ func optimize(m *ir.Module, funcs []*ir.Func, opts Options) (emitted []*ir.Func,
 	return emitted, nil
 }
 
-// agrees optimises a random module, and returns an error unless it then behaves as before.
 func agrees(seed uint64, opts Options) error {
 	m, funcs := irgen.Generate(seed)
+	return behavesAsBefore(m, funcs, opts)
+}
+
+// behavesAsBefore optimises a module, and returns an error if that changes what it does.
+func behavesAsBefore(m *ir.Module, funcs []*ir.Func, opts Options) error {
 	want, err := irgen.Interpret(m, funcs)
 	if err != nil {
 		return err
@@ -74,6 +78,41 @@ func trySeeds(t *testing.T, count uint64, try func(seed uint64, opts Options) er
 }
 
 func TestRandomModulesBehaveAsBefore(t *testing.T) { trySeeds(t, seedCount(), agrees) }
+
+func TestRandomSweepsBehaveAsBefore(t *testing.T) {
+	trySeeds(t, 4*seedCount(), func(seed uint64, opts Options) error {
+		m, funcs := irgen.Sweeps(seed)
+		return behavesAsBefore(m, funcs, opts)
+	})
+}
+
+func TestSweepsMakeEveryKindOfVector(t *testing.T) {
+	made := map[ir.Inst]bool{}
+	for seed := range uint64(1500) {
+		m, funcs := irgen.Sweeps(seed)
+		Run(m, ir.NewStored(funcs), Options{}, func(f *ir.Func) {
+			var cfg ir.CFG
+			cfg.Compute(f)
+			for _, id := range cfg.Order {
+				for _, v := range f.Blocks[id].Insts {
+					made[ir.Inst{Op: f.Insts[v].Op, Type: f.TypeOf(v)}] = true
+				}
+			}
+		})
+	}
+	for op := range ir.NumOps {
+		// Lanes mean nothing to an operation that floats and integers share.
+		last := ir.F64x2
+		if op.Makes(ir.I8x16) && op.Makes(ir.I64x2) {
+			last = ir.I64x2
+		}
+		for lanes := ir.I8x16; lanes <= last; lanes++ {
+			if op.Makes(lanes) && !made[ir.Inst{Op: op, Type: lanes}] {
+				t.Errorf("no sweep makes %s %s", op, lanes)
+			}
+		}
+	}
+}
 
 func TestAnyPassesMayBeLeftOut(t *testing.T) {
 	for seed := range seedCount() {

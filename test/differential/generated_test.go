@@ -41,6 +41,8 @@ func TestRandomPrograms(t *testing.T) { trySeeds(t, gen.Statements, 100) }
 
 func TestRandomKernels(t *testing.T) { trySeeds(t, gen.Kernels, 100) }
 
+func TestRandomSweeps(t *testing.T) { trySeeds(t, gen.Sweeps, 40) }
+
 func TestRandomConstants(t *testing.T) { trySeeds(t, gen.Constants, 30) }
 
 func trySeeds(t *testing.T, family gen.Family, count uint64) {

@@ -100,7 +100,7 @@ func (k *kernel) trial(callee *function) *function {
 		for i := range items {
 			items[i] = plainLiteral(k.element, pick(g, g.Uint64N(arrayLength), g.Uint64N(arrayLength), g.Uint64()))
 		}
-		list = append(list, g.let(v, applied(code{text: "[" + commas(items) + "]"}, v.t, items, func(v []value) value { return value{parts: v} }), true))
+		list = append(list, g.let(v, arrayOf(v.t, items), true))
 		arrays = append(arrays, g.placeOf(v))
 	}
 	var args []expr

@@ -132,6 +132,11 @@ func (g *generator) composite(t *typ, part func(*typ) expr) expr {
 	return annotated(applied(postfixLevel.code("(%s)", commas(fields)), t, fields, func(values []value) value { return value{parts: values} }))
 }
 
+// arrayOf returns an array literal, for where its type is implied.
+func arrayOf(t *typ, items []expr) expr {
+	return applied(code{text: "[" + commas(items) + "]"}, t, items, func(v []value) value { return value{parts: v} })
+}
+
 func (g *generator) arrayLiteral(t *typ, part func(*typ) expr) expr {
 	elements := make([]expr, min(t.length, pick(g, 1, 2, 4, 6)))
 	for i := range elements {

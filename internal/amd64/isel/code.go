@@ -19,6 +19,9 @@ type code struct {
 	tables   []uint32 // the edges of jump tables, counted from their block's first
 	// outgoing is the most bytes of arguments that a call passes in memory.
 	outgoing int64
+	// spillSize is the size of each of the allocator's slots, and of a move
+	// to or from one: a word, unless the function has vectors.
+	spillSize int32
 }
 
 // reset empties c, and makes room for about so many instructions.
@@ -26,7 +29,7 @@ func (c *code) reset(size int) {
 	c.Func.Reset()
 	c.Operands, c.Values = reuse.Dirty(c.Operands, 2*size)[:0], reuse.Dirty(c.Values, size)[:0]
 	c.insts, c.order, c.consts = reuse.Dirty(c.insts, size)[:0], reuse.Dirty(c.order, size)[:0], append(c.consts[:0], constant{})
-	c.clusters, c.tables, c.outgoing = c.clusters[:0], c.tables[:0], 0
+	c.clusters, c.tables, c.outgoing, c.spillSize = c.clusters[:0], c.tables[:0], 0, word
 }
 
 func (c *code) inst(i uint32) *inst { return &c.insts[c.order[i]] }
@@ -132,7 +135,7 @@ func (a arg) needsFrame() bool { return a.kind == atSlot || a.kind >= atIncoming
 
 // A constant is a value that can be made anywhere.
 type constant struct {
-	op     ir.Op // Const, SlotAddr or SymAddr
+	op     ir.Op // Const, SlotAddr or SymAddr; or Splat, for a vector with bits in both halves
 	offset int32
 	bits   uint64 // or the slot or symbol
 }

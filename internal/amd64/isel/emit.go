@@ -46,9 +46,16 @@ func (e *emitter) loc(l regalloc.Loc) asm.Operand {
 	case regalloc.InSlot:
 		return asm.Mem(asm.RBP, e.spillOffset(l.Slot()))
 	case regalloc.InConst:
-		return e.b.Literal(e.consts[l.Const()].bits, 0)
+		return e.literal(e.consts[l.Const()])
 	}
 	return asm.R(scratch)
+}
+
+func (e *emitter) literal(c constant) asm.Operand {
+	if c.op == ir.Splat {
+		return e.b.Literal(c.bits, c.bits)
+	}
+	return e.b.Literal(c.bits, 0)
 }
 
 func (e *emitter) regOf(operand uint8) asm.Reg { return asm.Reg(e.operands[operand].Loc.Reg()) }
@@ -273,8 +280,10 @@ func (e *emitter) moves(moves []regalloc.Move) {
 			e.move(to, from)
 			e.move(from, asm.R(scratch))
 		case betweenSlots && scratchHeld:
-			e.b.Op1(asm.PUSH, asm.Unsized, from)
-			e.b.Op1(asm.POP, asm.Unsized, to)
+			for at := int32(0); at < e.spillSize; at += word {
+				e.b.Op1(asm.PUSH, asm.Unsized, from.Plus(at))
+				e.b.Op1(asm.POP, asm.Unsized, to.Plus(at))
+			}
 		case betweenSlots:
 			e.move(asm.R(scratch), from)
 			e.move(to, asm.R(scratch))
@@ -285,7 +294,7 @@ func (e *emitter) moves(moves []regalloc.Move) {
 	}
 }
 
-// move copies eight bytes between places that are not both in memory.
+// move copies a value between places that are not both in memory.
 func (e *emitter) move(to, from asm.Operand) {
 	op := asm.MOV
 	switch toSSE, fromSSE := to.Reg().IsSSE(), from.Reg().IsSSE(); {
@@ -293,6 +302,8 @@ func (e *emitter) move(to, from asm.Operand) {
 		op = asm.MOVAPS
 	case (toSSE || fromSSE) && to.Kind() == from.Kind():
 		op = asm.MOVQ
+	case (toSSE || fromSSE) && e.spillSize == wide:
+		op = asm.MOVUPS
 	case toSSE || fromSSE:
 		op = asm.MOVSD
 	}
@@ -327,7 +338,7 @@ func (e *emitter) loadConstant(reg asm.Reg, c constant) {
 	case reg.IsSSE() && c.bits == 0:
 		e.b.Op2(asm.XORPS, asm.Unsized, to, to)
 	case reg.IsSSE():
-		e.move(to, e.b.Literal(c.bits, 0))
+		e.move(to, e.literal(c))
 	case c.bits == 0 && !e.flagsLive:
 		e.b.Op2(asm.XOR, asm.L, to, to)
 	case c.bits <= math.MaxUint32:

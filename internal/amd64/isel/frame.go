@@ -38,12 +38,12 @@ const (
 )
 
 func (e *emitter) spillOffset(slot uint32) int32 {
-	return -word * (int32(e.saved.Len()) + int32(slot) + 1)
+	return -word*int32(e.saved.Len()) - e.spillSize*int32(slot+1)
 }
 
 func (e *emitter) layOutFrame() {
 	e.saved = asm.RegSet(e.allocation.Used & calleeSaved)
-	depth := word * (int64(e.saved.Len()) + int64(e.allocation.Slots))
+	depth := word*int64(e.saved.Len()) + int64(e.spillSize)*int64(e.allocation.Slots)
 	e.slots = reuse.Zeroed(e.slots, len(e.f.Slots))
 	if len(e.slots) > 0 {
 		e.markUsedSlots()

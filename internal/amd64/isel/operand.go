@@ -44,7 +44,7 @@ func (h *hoister) reset(blocks int) {
 }
 
 func classOf(t ir.Type) regalloc.Class {
-	if t.IsFloat() {
+	if t.IsFloat() || t.IsVector() {
 		return regalloc.Float
 	}
 	return regalloc.Int

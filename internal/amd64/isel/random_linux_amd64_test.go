@@ -48,6 +48,13 @@ func agree(t *testing.T, dir string, name any, build func() (*ir.Module, []*ir.F
 	}
 }
 
+func TestRandomSweeps(t *testing.T) {
+	dir := t.TempDir()
+	for seed := range seeds(400) {
+		agree(t, dir, seed, func() (*ir.Module, []*ir.Func) { return irgen.Sweeps(seed) })
+	}
+}
+
 func TestRandomModules(t *testing.T) {
 	dir := t.TempDir()
 	for seed := range seeds(80) {

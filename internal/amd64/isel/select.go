@@ -201,7 +201,12 @@ func (s *selector) selectBlock(b ir.BlockID) {
 // before it. It returns how many it has dealt with.
 func (s *selector) selectLast(insts, following []ir.Value) int {
 	v := insts[len(insts)-1]
-	switch in := s.f.Inst(v); in.Op {
+	in := s.f.Inst(v)
+	if s.isAboutVectors(in) {
+		s.selectVector(v, in)
+		return 1
+	}
+	switch in.Op {
 	case ir.Select:
 		return s.selectChoices(insts)
 	case ir.SDiv, ir.UDiv, ir.SRem, ir.URem:

@@ -91,9 +91,11 @@ type frame struct {
 	*Machine
 	f      *ir.Func
 	values []uint64
-	slots  []uint64 // their addresses
-	owned  []uint64 // the objects that die with the frame
-	extra  uint64   // the address of a variadic function's extra arguments
+	// vectors holds the values that are vectors.
+	vectors map[ir.Value]vector
+	slots   []uint64 // their addresses
+	owned   []uint64 // the objects that die with the frame
+	extra   uint64   // the address of a variadic function's extra arguments
 	// returned holds the results of the latest call.
 	returned []uint64
 }
@@ -113,7 +115,7 @@ func (mc *Machine) call(sym ir.SymID, sig *ir.Sig, args []uint64) []uint64 {
 	if mc.depth++; mc.depth > maxDepth {
 		panic(stop{ErrLimit})
 	}
-	fr := frame{Machine: mc, f: f, values: make([]uint64, len(f.Insts))}
+	fr := frame{Machine: mc, f: f, values: make([]uint64, len(f.Insts)), vectors: map[ir.Value]vector{}}
 	fr.enter(sig, args)
 	results := fr.run()
 	for _, addr := range fr.owned {
@@ -176,6 +178,8 @@ func (fr *frame) run() []uint64 {
 		for _, v := range b.Insts {
 			if in := fr.f.Inst(v); in.Op.Is(ir.Effect) {
 				fr.perform(in)
+			} else if in.Type.IsVector() {
+				fr.vectors[v] = fr.computeVector(in)
 			} else {
 				fr.set(v, fr.compute(in))
 			}
@@ -186,6 +190,7 @@ func (fr *frame) run() []uint64 {
 		edge := b.Succs[fr.successor(b)]
 		moving = fr.gather(moving[:0], edge.Args)
 		b = fr.f.Block(edge.To)
+		fr.bindVectors(b.Params, edge.Args)
 		for i, param := range b.Params {
 			fr.values[param] = moving[i]
 		}
@@ -238,6 +243,8 @@ func (fr *frame) compute(in *ir.Inst) uint64 {
 		return fr.values[in.Args[2]]
 	case ir.Load:
 		return fr.load(a+uint64(in.Offset()), in.Width(), in.Type)
+	case ir.FirstLane:
+		return fr.vectors[in.Args[0]].lane(0, in.Type.Size())
 	case ir.Result:
 		if in.Index() >= len(fr.returned) {
 			undefined("an extern gave too few results")
@@ -251,7 +258,11 @@ func (fr *frame) perform(in *ir.Inst) {
 	a, b := fr.operands(in)
 	switch in.Op {
 	case ir.Store:
-		fr.store(a+uint64(in.Offset()), in.Width().Size(fr.f.TypeOf(in.Args[1])), b)
+		if x, isVector := fr.vectors[in.Args[1]]; isVector {
+			copy(fr.writable(a+uint64(in.Offset()), ir.VectorSize), x[:])
+		} else {
+			fr.store(a+uint64(in.Offset()), in.Width().Size(fr.f.TypeOf(in.Args[1])), b)
+		}
 	case ir.Copy:
 		size := uint64(in.Size())
 		if in.Aux == ir.Disjoint && max(a, b)-min(a, b) < size {

@@ -29,7 +29,7 @@ func TestModulesAreDefinedAndVaried(t *testing.T) {
 			}
 		}
 	}
-	for op, used := range ops {
+	for op, used := range ops[:ir.Splat] { // vectors are for the optimiser to make
 		if !used {
 			t.Errorf("no module uses %s", ir.Op(op))
 		}

@@ -1,0 +1,236 @@
+package irgen
+
+import (
+	"math/rand/v2"
+
+	"ww/internal/ir"
+)
+
+// This file makes modules of another kind, for the vectoriser. A sweep is a loop
+// that goes along a few arrays at once, which may overlap. Most can be vectorised,
+// and the rest are wrong for it in some small way.
+
+const (
+	sweptBytes = 1024
+	numStreams = 3
+	maxRounds  = 70
+)
+
+// Sweeps is like Generate. The module runs one sweep on many parts of a buffer, and hashes that.
+func Sweeps(seed uint64) (*ir.Module, []*ir.Func) {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), m: ir.NewModule()}
+	s := &sweep{body: &body{generator: g}, counterType: pick(g, ir.I64, ir.I64, ir.I32)}
+	for range 1 + g.IntN(2) {
+		s.types = append(s.types, g.anyType())
+	}
+	s.defineMain(s.defineSweep())
+	return g.m, g.funcs
+}
+
+type sweep struct {
+	*body
+	counterType ir.Type
+	types       []ir.Type // of most of its values
+
+	streams        []stream
+	counter, index ir.Value
+	sums           []ir.Var
+}
+
+type stream struct {
+	base  ir.Value
+	t     ir.Type
+	width ir.Width
+}
+
+func (s *sweep) begin(name string, sig ir.Sig) []ir.Value {
+	s.f = new(ir.Func)
+	s.funcs = append(s.funcs, s.f)
+	sym := s.m.AddSym(ir.Symbol{Name: name, Kind: ir.Function, Linkage: ir.Global, HasBody: true})
+	return s.b.Begin(s.f, s.m, sym, s.m.InternSig(sig))
+}
+
+// repeat writes a loop that tests after each round.
+func (s *sweep) repeat(first ir.Value, cond ir.Cond, limit ir.Value, round func(counter ir.Value)) {
+	counter, loop, after := s.b.NewVar(s.f.TypeOf(first)), s.b.NewBlock(), s.b.NewBlock()
+	s.b.Set(counter, first)
+	s.b.Jump(loop)
+	s.b.Start(loop)
+	round(s.b.Get(counter))
+	s.b.Set(counter, s.withInteger(ir.Add, s.b.Get(counter), 1))
+	s.b.Branch(s.b.Cmp(cond, s.b.Get(counter), limit), loop, after)
+	s.b.Start(after)
+}
+
+// defineSweep writes a function of a first index, a number of rounds and the address of each stream.
+func (s *sweep) defineSweep() *ir.Func {
+	sig := ir.Sig{Results: []ir.Type{ir.I64}}
+	for range 2 + numStreams {
+		sig.Args = append(sig.Args, ir.Arg{Type: ir.I64})
+	}
+	params := s.begin("sweep", sig)
+	for _, base := range params[2:] {
+		t := pick(s, s.types...)
+		s.streams = append(s.streams, stream{base, t, s.width(t)})
+	}
+	for _, t := range []ir.Type{ir.I32, ir.I64, ir.F32, ir.F64} {
+		s.values = append(s.values, s.b.Load(t, s.width(t), params[2], 0))
+	}
+	for range pick(s, 0, 0, 1, 1, 2) {
+		t := pick(s, s.types...).Integer()
+		s.sums = append(s.sums, s.b.NewVar(t))
+		s.b.Set(s.sums[len(s.sums)-1], s.leaf(t))
+	}
+	first, rounds := s.resize(params[0], s.counterType), s.resize(params[1], s.counterType)
+	if s.oneIn(4) {
+		first, rounds = s.integer(s.counterType, s.IntN(2)), pick(s, rounds, s.integer(s.counterType, pick(s, 16, 32, 33)))
+	}
+	s.repeat(first, pick(s, ir.ULt, ir.ULt, ir.Lt, ir.Ne, ir.Le, ir.ULe), s.b.Binary(ir.Add, first, rounds), s.round)
+
+	hash := s.integer(ir.I64, 0)
+	for _, sum := range s.sums {
+		hash = s.b.Binary(ir.Add, s.withInteger(ir.Mul, hash, 31), s.widen(s.b.Get(sum)))
+	}
+	if s.oneIn(12) {
+		hash = s.b.Binary(ir.Add, hash, s.widen(s.counter))
+	}
+	s.b.Return([]ir.Value{hash})
+	s.b.End()
+	return s.f
+}
+
+func (s *sweep) round(counter ir.Value) {
+	s.counter, s.index = counter, s.widen(counter)
+	for range max(1-len(s.sums), s.IntN(3)) {
+		to := pick(s, s.streams...)
+		addr, offset := s.locate(to)
+		s.b.Store(to.width, addr, offset, s.observable(s.term(to.t, s.IntN(4))))
+	}
+	for _, sum := range s.sums {
+		s.b.Set(sum, s.gathered(s.b.Get(sum)))
+	}
+}
+
+func (s *sweep) gathered(sum ir.Value) ir.Value {
+	t, op := s.f.TypeOf(sum), pick(s, ir.Add, ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor)
+	x := s.term(t, s.IntN(3))
+	switch s.IntN(12) {
+	case 0, 1, 2:
+		return s.b.Select(s.b.Cmp(s.anyCond(t), x, sum), pick(s, x, x, x, sum), pick(s, sum, sum, sum, x))
+	case 3:
+		return s.b.Select(s.b.Cmp(s.anyCond(t), sum, x), sum, x)
+	case 4:
+		return s.b.Select(s.question(1), s.b.Binary(op, sum, x), sum)
+	case 5:
+		return s.b.Binary(op, x, sum)
+	case 6:
+		sum = s.b.Binary(pick(s, op, op, ir.Add), sum, pick(s, s.term(t, 0), s.term(t, 0), sum))
+	}
+	if sum = s.b.Binary(op, sum, x); t == ir.I32 && s.oneIn(3) {
+		return s.b.Unary(ir.SExt8+ir.Op(s.IntN(4)), t, sum)
+	}
+	return sum
+}
+
+// locate returns the place of this round's element, or of one near it.
+func (s *sweep) locate(of stream) (addr ir.Value, offset int32) {
+	size := of.width.Size(of.t)
+	return s.element(of.base, s.index, size), int32(size * pick(s, 0, 0, 0, 0, 1, -1, 4))
+}
+
+func (s *sweep) resize(x ir.Value, t ir.Type) ir.Value {
+	switch from := s.f.TypeOf(x); {
+	case from == t:
+		return x
+	case from.IsFloat():
+		return s.resize(s.b.Unary(ir.Bitcast, sameSize(from), s.observable(x)), t)
+	case t.IsFloat():
+		return s.b.Unary(ir.Bitcast, t, s.resize(x, sameSize(t)))
+	case t == ir.I32:
+		return s.b.Unary(ir.Trunc, t, x)
+	}
+	return s.widen(x)
+}
+
+// leaf returns a value that is the same in every round.
+func (s *sweep) leaf(t ir.Type) ir.Value { return pick(s, s.constant(t), s.values[t-ir.I32]) }
+
+func (s *sweep) term(t ir.Type, depth int) ir.Value {
+	switch n := s.IntN(16); {
+	case n < 1:
+		return s.resize(s.counter, t)
+	case depth == 0 || n < 3:
+		from := pick(s, s.streams...)
+		addr, offset := s.locate(from)
+		return s.resize(s.b.Load(from.t, from.width, pick(s, addr, addr, addr, addr, addr, from.base), offset), t)
+	case n < 5:
+		return s.b.Select(s.question(depth-1), s.term(t, depth-1), s.other(t, depth-1))
+	case t.IsFloat() && n < 8:
+		return s.b.Unary(pick(s, ir.FNeg, ir.FAbs, ir.FSqrt), t, s.term(t, depth-1))
+	case t.IsFloat():
+		return s.b.Binary(pick(s, ir.FAdd, ir.FSub, ir.FMul, ir.FDiv), s.term(t, depth-1), s.other(t, depth-1))
+	case n < 6:
+		return s.resize(s.question(depth-1), t)
+	case n < 7:
+		return s.b.Unary(pick(s, ir.Neg, ir.Not), t, s.term(t, depth-1))
+	case n < 8:
+		return s.resize(s.b.Unary(ir.SExt8+ir.Op(s.IntN(4)), ir.I32, s.term(ir.I32, depth-1)), t)
+	case n < 11:
+		return s.withInteger(pick(s, ir.Shl, ir.UShr, ir.UShr, ir.SShr, ir.RotL, ir.RotR), s.term(t, depth-1), s.IntN(pick(s, 9, 65)))
+	}
+	return s.b.Binary(pick(s, ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor), s.term(t, depth-1), s.other(t, depth-1))
+}
+
+// other returns a right operand.
+func (s *sweep) other(t ir.Type, depth int) ir.Value {
+	if s.oneIn(2) {
+		return s.leaf(t)
+	}
+	return s.term(t, depth)
+}
+
+func (s *sweep) question(depth int) ir.Value {
+	if depth > 0 && s.oneIn(6) {
+		return s.b.Binary(pick(s, ir.And, ir.Or, ir.Xor), s.question(depth-1), s.question(depth-1))
+	}
+	t := pick(s, s.types...)
+	return s.b.Cmp(s.anyCond(t), s.term(t, depth), s.other(t, depth))
+}
+
+func (s *sweep) defineMain(callee *ir.Func) {
+	const numCalls, margin = 12, 16
+	buffer := ir.Symbol{Name: "buffer", Kind: ir.Variable, Linkage: ir.Global, Size: sweptBytes, Align: 8}
+	fresh := ir.Symbol{Name: "fresh", Kind: ir.Constant, Linkage: ir.Local, Size: sweptBytes, Align: 8}
+	for range sweptBytes {
+		fresh.Bytes = append(fresh.Bytes, pick(s, byte(s.Uint32()), byte(s.Uint32()), 0, 0x40, 0x7F, 0x80, 0xFF))
+	}
+	// A row is the arguments of a call, with offsets for addresses.
+	rows := ir.Symbol{Name: "rows", Kind: ir.Variable, Linkage: ir.Global, Size: numCalls * (2 + numStreams), Align: 1}
+	for range numCalls {
+		rows.Bytes = append(rows.Bytes, byte(s.IntN(4)), byte(1+s.IntN(maxRounds)))
+		for range numStreams {
+			rows.Bytes = append(rows.Bytes, byte(margin+pick(s, 0, 0, s.IntN(20), 4*s.IntN(10), s.IntN(240), 80*s.IntN(3))))
+		}
+	}
+	s.begin(Entry, ir.Sig{Results: []ir.Type{ir.I64}})
+	data, hash := s.b.SymAddr(s.m.AddSym(buffer)), s.b.NewVar(ir.I64)
+	mix := func(x ir.Value) { s.b.Set(hash, s.b.Binary(ir.Add, s.withInteger(ir.Mul, s.b.Get(hash), 1000003), x)) }
+	s.b.Set(hash, s.integer(ir.I64, 0))
+	s.repeat(s.integer(ir.I64, 0), ir.ULt, s.integer(ir.I64, numCalls), func(call ir.Value) {
+		s.b.CopyDisjoint(data, s.b.SymAddr(s.m.AddSym(fresh)), sweptBytes)
+		row := s.element(s.b.SymAddr(s.m.AddSym(rows)), call, 2+numStreams)
+		var args []ir.Value
+		for i := range int32(2 + numStreams) {
+			if args = append(args, s.widen(s.b.Load(ir.I32, ir.U8, row, i))); i >= 2 {
+				args[i] = s.b.Binary(ir.Add, data, args[i])
+			}
+		}
+		mix(s.b.Call(callee.Sym, callee.Sig, args)[0])
+		s.repeat(s.integer(ir.I64, 0), ir.ULt, s.integer(ir.I64, sweptBytes/8), func(i ir.Value) {
+			word := s.b.Load(ir.I64, ir.Full, s.element(data, i, 8), 0)
+			mix(s.b.Binary(ir.Xor, word, s.withInteger(ir.UShr, word, 32)))
+		})
+	})
+	s.b.Return([]ir.Value{s.b.Get(hash)})
+	s.b.End()
+}

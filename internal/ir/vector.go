@@ -1,0 +1,54 @@
+package ir
+
+import "math/bits"
+
+// This file defines vectors. Only the last steps of the optimiser make or see
+// them: they are never folded, passed to a function or returned.
+//
+// A vector is sixteen bytes, and an operation reads its vector operands in the
+// lanes of its own type, whatever theirs is. Arithmetic is lane by lane, and a
+// shift's count is an I32 constant that is less than the bits of a lane.
+
+// VectorSize is the size of every vector, in bytes.
+const VectorSize = 16
+
+// IsVector reports whether t is a vector type.
+func (t Type) IsVector() bool { return I8x16 <= t && t <= F64x2 }
+
+// LaneSize returns the size of a lane of a vector type, in bytes.
+func (t Type) LaneSize() int {
+	if t >= F32x4 {
+		return 4 << (t - F32x4)
+	}
+	return 1 << (t - I8x16)
+}
+
+// IntegerLanes returns the vector of integers of 1, 2, 4 or 8 bytes.
+func IntegerLanes(size int) Type { return I8x16 + Type(bits.TrailingZeros(uint(size))) }
+
+// LanesOf returns the vector whose lanes have the scalar type t.
+func LanesOf(t Type) Type { return t - I32 + I32x4 }
+
+// Makes reports whether op may have a vector of type t as its result. These are
+// the operations that every target does in a few instructions.
+func (op Op) Makes(t Type) bool {
+	switch op {
+	case Load, Splat, DropBytes, And, Or, Xor:
+		return true
+	case Add, Sub, ZipLow:
+		return t <= I64x2
+	case Shl, UShr:
+		return I16x8 <= t && t <= I64x2
+	case Mul, SShr:
+		return t == I16x8 || t == I32x4
+	case Narrow, ZipHigh:
+		return t <= I32x4
+	case SumBytes:
+		return t == I64x2
+	case LanesEq, LanesLt:
+		return t != I64x2
+	case FAdd, FSub, FMul, FDiv, FSqrt, LanesLe:
+		return t >= F32x4
+	}
+	return false
+}
