@@ -11,7 +11,11 @@
 // for one declaration; a generic declaration has one for each instance.
 package check
 
-import "ww/internal/syntax"
+import (
+	"cmp"
+
+	"ww/internal/syntax"
+)
 
 // A Package is source to check or to import. It is immutable, so workers may share it.
 type Package struct {
@@ -20,6 +24,8 @@ type Package struct {
 	Imports map[string]*Package // by the path as written
 
 	index map[string]entry
+	// roles holds the functions that no name refers to.
+	roles map[string]Role
 }
 
 // An entry is where a top-level name is declared.
@@ -34,10 +40,12 @@ func NewPackage(path string, files []*syntax.File, imports map[string]*Package) 
 	for _, f := range files {
 		count += len(f.Decls)
 	}
-	p := &Package{Path: path, Files: files, Imports: imports, index: make(map[string]entry, count)}
+	p := &Package{Path: path, Files: files, Imports: imports, index: make(map[string]entry, count), roles: map[string]Role{}}
 	for i, f := range files {
 		for j, decl := range f.Decls {
-			if RoleOf(f, decl) != Ordinary {
+			if role := RoleOf(f, decl); role != Ordinary {
+				name, _ := f.DeclaredName(f.Operand(decl))
+				p.roles[f.Text(name)] = cmp.Or(p.roles[f.Text(name)], role)
 				continue
 			}
 			for _, n := range f.Declared(decl) {

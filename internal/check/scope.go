@@ -190,7 +190,7 @@ func (c *checker) unknownName(n syntax.Node, wanted need) {
 		c.errorf(n, "'_' has no value")
 		return
 	}
-	if role := c.roleOfName(name); role != Ordinary {
+	if role := c.file.pkg.roles[name]; role != Ordinary {
 		c.errorf(n, "the %s function '%s' cannot be referred to", role, name)
 		return
 	}
@@ -217,19 +217,6 @@ func (c *checker) unknownQualifier(n syntax.Node, wanted need) {
 		return
 	}
 	c.errorf(n, "package %s is used without an import", name).Fix = "add 'import " + path + ";' to this file"
-}
-
-func (c *checker) roleOfName(name string) Role {
-	for _, f := range c.file.pkg.Files {
-		for _, decl := range f.Decls {
-			if role := RoleOf(f, decl); role != Ordinary {
-				if declared, _ := f.DeclaredName(f.Operand(decl)); f.Text(declared) == name {
-					return role
-				}
-			}
-		}
-	}
-	return Ordinary
 }
 
 func (c *checker) visibleNames(wanted need) []string {

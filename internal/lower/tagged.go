@@ -101,6 +101,9 @@ func (l *Lowerer) pointerInto(v value, member, pointer *types.Type) value {
 }
 
 func possibleMembers(union *types.Type, selection types.Selection) []*types.Type {
+	if len(selection) == 1 && union.IsFlat() && union.Holds(selection[0]) {
+		return selection
+	}
 	possible, _ := union.Partition(func(m *types.Type) bool { return selection.Has(m) || selection.Enters(m) })
 	return possible
 }

@@ -58,7 +58,6 @@ func (v *vectorizer) pays() bool { return 3*v.vectorCost <= 2*v.scalarCost*v.gro
 // findSpans has the simplifier work out what the loop's integers may be, from their definitions alone.
 func (v *vectorizer) findSpans() {
 	s := &v.simplifier
-	s.facts = s.facts[:0]
 	define := func(x ir.Value) {
 		if in := v.f.Inst(x); in.Type == ir.I32 || in.Type == ir.I64 {
 			s.define(x, s.compute(in))

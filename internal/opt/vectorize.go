@@ -72,6 +72,7 @@ func (o *optimizer) vectorizeLoops() {
 	v.findOutsideUses()
 	o.memory.analyze()
 	o.copier.reset()
+	o.simplifier.facts = o.simplifier.facts[:0] // for findSpans
 	changed := false
 	for v.loop = 1; int(v.loop) < len(o.loops.All); v.loop++ {
 		var plain bool

@@ -23,6 +23,7 @@ func (t *Type) routes() map[*Type]route {
 		if !m.Is(Tagged) || t.Flaw() == Cyclic {
 			continue
 		}
+		t.nests = true
 		for inner, r := range m.routes() {
 			switch old, ok := t.reach[inner]; {
 			case !ok || r.depth+1 < old.depth:
@@ -33,6 +34,12 @@ func (t *Type) routes() map[*Type]route {
 		}
 	}
 	return t.reach
+}
+
+// IsFlat reports whether no member of the tagged union t is a union itself.
+func (t *Type) IsFlat() bool {
+	t.routes()
+	return !t.Under().nests
 }
 
 // Holds reports whether t is a tagged union of which member is a member,

@@ -7,6 +7,8 @@
 // mentions. A Universe belongs to one goroutine.
 package types
 
+import "slices"
+
 // Kind is the sort of a type.
 type Kind uint8
 
@@ -107,6 +109,8 @@ type Type struct {
 	qualified                    string
 	pointer, nullable, slice, as *Type // types made from this one; as is !T
 	reach                        map[*Type]route
+	nests                        bool // known once reach is
+	fieldIndex                   map[string]int
 }
 
 // A Decl is the declaration of a named type.
@@ -224,7 +228,7 @@ func (t *Type) Lookup(name string) (Field, bool) {
 	if t.Flaw() > Unsized {
 		return Field{}, false
 	}
-	for _, f := range t.Fields {
+	for _, f := range t.Fields[t.fieldHint(name):] {
 		if f.Name == name {
 			return f, true
 		}
@@ -236,6 +240,18 @@ func (t *Type) Lookup(name string) (Field, bool) {
 		}
 	}
 	return Field{}, false
+}
+
+// fieldHint returns the index of a direct field, if t is too large to search, and else 0.
+func (t *Type) fieldHint(name string) int {
+	const maxSearched = 32
+	if t.fieldIndex == nil && len(t.Fields) > maxSearched {
+		t.fieldIndex = make(map[string]int, len(t.Fields))
+		for i, f := range slices.Backward(t.Fields) {
+			t.fieldIndex[f.Name] = i
+		}
+	}
+	return t.fieldIndex[name]
 }
 
 // IsCRepresentable reports whether C has a type like t.
