@@ -110,6 +110,9 @@ func (c *checker) place(m *Image, offset uint32, n syntax.Node) {
 	}
 }
 
+// maxFilledSize refuses at once what no object could hold.
+const maxFilledSize = 1 << 30
+
 func (c *checker) arrayImage(n syntax.Node, t *types.Type) *Image {
 	m, elements, each := new(Image), c.f.List(n), t.Elem.Size()
 	if c.f.IsRepeating(n) {
@@ -119,7 +122,11 @@ func (c *checker) arrayImage(n syntax.Node, t *types.Type) *Image {
 		c.place(m, uint32(i)*each, element)
 	}
 	if c.f.IsRepeating(n) {
-		if last := c.image(c.f.List(n)[len(elements)]); !last.IsZero() {
+		switch last := c.image(c.f.List(n)[len(elements)]); {
+		case last.IsZero():
+		case t.Size() > maxFilledSize:
+			c.errorf(n, "a constant that repeats anything but zeros takes at most %d bytes", maxFilledSize).Fix = "start it as all zeros, and fill it at run time"
+		default:
 			for i := uint32(len(elements)); i < t.Len; i++ {
 				m.put(i*each, last)
 			}

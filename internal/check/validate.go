@@ -45,7 +45,11 @@ func (c *checker) validate(w writtenType) {
 	case t.Flaw() == types.Cyclic:
 		c.reportCycle(t)
 	case t.Flaw() == types.TooLarge:
-		if t.Kind != types.Named && !slices.ContainsFunc(partsOf(t), func(p *types.Type) bool { return p.Flaw() == types.TooLarge }) {
+		switch {
+		case t.Kind == types.Named || slices.ContainsFunc(partsOf(t), func(p *types.Type) bool { return p.Flaw() == types.TooLarge }):
+		case t.HasTooManyParts():
+			c.errorf(w.node, "the type has more than the limit of %d fields and members, counting theirs too", types.MaxParts)
+		default:
 			c.errorf(w.node, "the type is too large: a type takes at most %d bytes", types.MaxSize)
 		}
 	case c.instance != nil && t.Kind != types.Named && slices.ContainsFunc(partsOf(t), func(p *types.Type) bool { return p.Is(types.Never) }):
@@ -74,20 +78,7 @@ func (c *checker) unsized(n syntax.Node, t *types.Type) *types.Type {
 	return c.invalid
 }
 
-// partsOf returns the types that a value of t holds directly.
-func partsOf(t *types.Type) []*types.Type {
-	switch t = t.Under(); t.Kind {
-	case types.Array, types.Unbounded:
-		return []*types.Type{t.Elem}
-	case types.Tagged:
-		return t.Members
-	}
-	parts := make([]*types.Type, len(t.Fields))
-	for i, f := range t.Fields {
-		parts[i] = f.Type
-	}
-	return parts
-}
+func partsOf(t *types.Type) []*types.Type { return slices.Collect(t.Parts) }
 
 // reportCycle blames, for a type that has no finite size, the first-made named
 // type on the cycle that it leads to. All who meet that cycle blame the same.

@@ -62,6 +62,7 @@ func (b *Bug) Error() string {
 type compilation struct {
 	Options
 	stage   string
+	info    *check.Info
 	lowerer *lower.Lowerer
 	backend *amd64.Backend
 	debug   *dwarf.Unit // nil if stripping
@@ -134,7 +135,7 @@ func (c *compilation) generate(info *check.Info) {
 	if c.Optimize {
 		mode = ir.Simplifying
 	}
-	c.stage = "lower"
+	c.stage, c.info = "lower", info
 	c.lowerer = lower.New(info, abi.SystemV{}, mode)
 	if c.lowerer.Cover(c.FirstCounter); c.Tests {
 		c.lowerer.AddTests()
@@ -170,6 +171,9 @@ func (c *compilation) Build(sym ir.SymID, f *ir.Func) {
 }
 
 func (c *compilation) emit(f *ir.Func) {
+	if len(c.info.Diagnostics) > 0 {
+		return // its frame may be too large to lay out
+	}
 	c.stage, c.current = "codegen", f
 	if c.backend.Func(f); c.debug != nil {
 		c.debug.Function(f.Sym, c.lowerer.Source(f.Sym), c.lowerer.Scopes(), c.backend.LastFunc(f.Sym))

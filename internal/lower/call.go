@@ -101,6 +101,10 @@ func (l *Lowerer) invoke(c callee, mark int, dest value) value {
 		}
 		l.args[mark] = l.address(dest)
 	}
+	if size := c.stackSize(); size > l.outgoing {
+		l.reserve(size - l.outgoing)
+		l.outgoing = size
+	}
 	var results ir.Results
 	maybeC := c.followsC
 	if c.address != ir.None {

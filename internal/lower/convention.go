@@ -83,6 +83,16 @@ func (l *Lowerer) recordTransfer(t *types.Type) transfer {
 	return transfer{typ: t, parts: parts, together: true}
 }
 
+// stackSize returns the bytes of the arguments that are copied to the stack whole.
+func (c *convention) stackSize() (size uint64) {
+	for _, param := range c.params {
+		if param.mode == onStack {
+			size += uint64(param.typ.Size())
+		}
+	}
+	return size
+}
+
 func (l *Lowerer) signature(c *convention, variadic bool) ir.SigID {
 	sig := ir.Sig{Variadic: variadic}
 	if c.result.mode == byReference {

@@ -70,6 +70,7 @@ type function struct {
 
 	locals     []value // by Object.Index
 	frameSize  uint64
+	outgoing   uint64 // the part of frameSize that calls share for their arguments
 	convention *convention
 	// result is where a returned value waits while deferred code runs.
 	result    value
@@ -124,6 +125,7 @@ func (l *Lowerer) Build(sym ir.SymID, f *ir.Func) {
 	}
 	l.b.Pos = l.Module.Syms[sym].Pos
 	l.openScope()
+	l.reserve(l.convention.stackSize())
 	params := l.receive(l.b.Begin(f, l.Module, sym, l.convention.sig))
 	if def.object == nil {
 		def.generate(params)
@@ -181,13 +183,19 @@ func (l *Lowerer) atOffset(offset source.Offset) {
 // newSlot returns frame memory for a value of type t, in whole words.
 func (l *Lowerer) newSlot(t *types.Type) ir.SlotID {
 	size := (uint64(t.Size()) + types.WordSize - 1) &^ (types.WordSize - 1)
-	fitted := l.frameSize <= MaxFrameSize
-	if l.frameSize += size; l.frameSize > MaxFrameSize {
-		if size = 0; fitted {
-			l.refuseFrame()
-		}
+	if !l.reserve(size) {
+		size = 0
 	}
 	return l.b.Func.NewSlot(uint32(size), types.WordSize)
+}
+
+// reserve counts bytes towards the frame, and reports whether that is still within its limit.
+func (l *Lowerer) reserve(size uint64) bool {
+	fitted := l.frameSize <= MaxFrameSize
+	if l.frameSize += size; fitted && l.frameSize > MaxFrameSize {
+		l.refuseFrame()
+	}
+	return l.frameSize <= MaxFrameSize
 }
 
 func (l *Lowerer) refuseFrame() {

@@ -1,8 +1,13 @@
 package types
 
+import "slices"
+
 const (
 	// MaxSize is the size of the largest type, in bytes.
 	MaxSize = 1<<31 - 1
+	// MaxParts is the most fields and members that a type may have, with theirs
+	// and so on. Sixty declarations that each double would else defeat any walk.
+	MaxParts = 1_000_000
 	// WordSize is the size of a pointer.
 	WordSize = 8
 	// TagSize is the size of a tagged union's tag, which comes first.
@@ -32,6 +37,7 @@ type layout struct {
 	align   uint8
 	payload uint8
 	size    uint32
+	parts   uint32 // up to one more than MaxParts
 }
 
 // Flaw returns why t has no size, if it has none.
@@ -51,9 +57,35 @@ func (t *Type) laidOut() *layout {
 	if !t.layout.known {
 		// This is what a type that contains itself finds on the way round.
 		t.layout = layout{known: true, flaw: Cyclic, align: 1}
-		t.layout = t.computeLayout()
+		l := t.computeLayout()
+		for part := range t.Parts {
+			l.parts = min(l.parts+1+part.laidOut().parts, MaxParts+1)
+		}
+		if l.parts > MaxParts {
+			l.flaw, l.size = max(l.flaw, TooLarge), 0
+		}
+		t.layout = l
 	}
 	return &t.layout
+}
+
+// HasTooManyParts reports whether t is past MaxParts, which makes it TooLarge.
+func (t *Type) HasTooManyParts() bool { return t.laidOut().parts > MaxParts }
+
+// Parts yields the types that a value of t holds directly.
+func (t *Type) Parts(yield func(*Type) bool) {
+	switch t = t.Under(); t.Kind {
+	case Array, Unbounded:
+		yield(t.Elem)
+	case Tagged:
+		slices.Values(t.Members)(yield)
+	default:
+		for _, f := range t.Fields {
+			if !yield(f.Type) {
+				return
+			}
+		}
+	}
 }
 
 func sized(size uint64, align uint8, flaw Flaw) layout {
