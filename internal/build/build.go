@@ -244,7 +244,7 @@ func (b *Builder) show(r *result) {
 	if r.dump.Len() > 0 {
 		_, _ = r.dump.WriteTo(b.opts.Passes.Dump)
 	}
-	if r.listing.Len() > 0 {
+	if r.listing.Len() > 0 && r.object != nil { // a package that failed has only part of one
 		_, _ = r.listing.WriteTo(b.opts.Listing)
 	}
 }
