@@ -14,6 +14,8 @@ type EnumMember struct {
 
 	node  syntax.Node // its Binding
 	state state
+	// isRefused says that its value, or the one that it counts from, has been complained of.
+	isRefused bool
 }
 
 // An enum's members are computed one by one on demand, as constants are.
@@ -94,7 +96,10 @@ func (c *checker) computeMember(e *enum, i int) {
 	case value != syntax.None:
 		m.state = resolving
 		c.exprTo(value, storage)
-		m.Bits, _ = c.constantScalar(value, "an enum member's value")
+		bits, known := c.constantScalar(value, "an enum member's value")
+		m.Bits, m.isRefused = bits, !known
+	case i > 0 && e.members[i-1].isRefused:
+		m.isRefused = true
 	case i > 0:
 		var fits bool
 		if m.Bits, fits = FormatOf(storage).Binary(syntax.Plus, e.members[i-1].Bits, 1); !fits {
@@ -121,5 +126,8 @@ func (c *checker) enumMember(n, name syntax.Node, t *types.Type) *types.Type {
 	for t.Kind == types.Named && t.Definition().Kind == types.Named {
 		t = t.Definition()
 	}
-	return c.scalar(n, t, c.enumValue(e, i))
+	if bits := c.enumValue(e, i); !e.members[i].isRefused {
+		return c.scalar(n, t, bits)
+	}
+	return c.invalid
 }

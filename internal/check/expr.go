@@ -129,10 +129,13 @@ func (c *checker) stringConstant(n syntax.Node, t *types.Type, value string) *ty
 
 // constantScalar returns the value of a checked expression that must be constant.
 func (c *checker) constantScalar(n syntax.Node, what string) (bits uint64, ok bool) {
-	if bits, ok = c.Scalar(n); !ok && c.TypeOf(n).Kind != types.Invalid {
+	if bits, ok = c.Scalar(n); ok {
+		return bits, true
+	}
+	if c.TypeOf(n).Kind != types.Invalid {
 		c.errorf(n, "%s must be a constant", what)
 	}
-	return bits, ok
+	return 0, false
 }
 
 func (c *checker) word(n syntax.Node, hint *types.Type) *types.Type {
