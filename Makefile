@@ -1,33 +1,47 @@
-# `make` builds ww, w6c, w6a and w6l in out/bin. docs/contributing.md describes the test targets.
+# `make` builds the toolchain in out/bin, in Go and then in WW. docs/contributing.md describes the test targets.
 #
 #   make test-compiler ONLY=arrays/   only the cases whose IDs contain a word
 #   make test FLAGS='-v -j 1'         print every case; run one at a time
 #   make bench ONLY='run build'       some of the tables in docs/performance.md
+#   make bootstrap                    the fixed point; docs/bootstrap.md has this and the next two
+#   make stage0                       the recorded stage 0, from its commit
+#   make nogo STAGE0=PATH [VERIFY=1]  the fixed point and the tests, from a ww_ww alone
 #   make install PREFIX=~/.local      DESTDIR is honoured too
 #   make dist                         an archive of the same tree, in out/dist
 
 export CGO_ENABLED := 0
 
 WW      := out/bin/ww
+WW_WW   := out/bin/ww_ww
 HARNESS := out/bin/harness
 SDK     := out/sdk
 PREFIX  ?= /usr/local
 SUITES  := unit compiler package integration differential bootstrap harness lint race fuzz
 TESTS   := test test-fast test-all $(SUITES:%=test-%)
 
-# Go knows what is out of date, so the programs are always asked for.
-.PHONY: all bench sdk install dist manifest clean $(TESTS) $(WW) $(HARNESS)
+# Builds of selfhost/ use neither the user's library nor their cache.
+ISOLATED := WWLIB= WWCACHE="$$PWD/out/cache"
 
-all: $(WW)
+# Go and ww know what is out of date, so the programs are always asked for.
+.PHONY: all bench bootstrap stage0 nogo sdk install dist manifest clean $(TESTS) $(WW) $(WW_WW) $(HARNESS)
+
+all: $(WW_WW)
 
 # With -trimpath, this shares its compiled packages with the sdk target.
 $(WW):
 	go build -trimpath -o $(@D)/ ./cmd/...
 
+# The link lets ww_ww find the library where it would once installed.
+$(WW_WW): $(WW)
+	set -e; for command in ww w6c w6a w6l; do $(ISOLATED) $(WW) build -o $(@D)/$${command}_ww ./selfhost/cmd/$$command; done
+	@mkdir -p out/share/ww && ln -sfn ../../../lib out/share/ww/lib
+
 $(HARNESS):
 	@go build -o $@ ./test/harness/run
 
 $(filter-out test-unit test-harness test-race,$(TESTS)): $(WW)
+
+test test-all test-differential: $(WW_WW)
 
 $(TESTS): $(HARNESS)
 	@$(HARNESS) -ww $(WW) $(FLAGS) $@ $(ONLY)
@@ -38,10 +52,23 @@ manifest: $(HARNESS)
 bench: $(WW)
 	@go run ./bench -ww $(WW) $(FLAGS) $(ONLY)
 
+bootstrap: $(WW_WW)
+	@sh selfhost/bootstrap.sh from_go $(WW) $(WW_WW)
+
+stage0:
+	@sh selfhost/bootstrap.sh rebuild_stage0
+
+# As for PREFIX below, a ~ is expanded here.
+nogo: export SEED = $(if $(filter ~/%,$(firstword $(STAGE0))),$(HOME)$(STAGE0:~%=%),$(STAGE0))
+nogo:
+	@$(if $(filter-out 0,$(VERIFY)),sh selfhost/bootstrap.sh verify "$$SEED")
+	@sh selfhost/bootstrap.sh from_ww "$$SEED"
+
 # The tree that is installed. Nothing in it records where or when it was made.
 sdk:
 	rm -rf $(SDK)
 	GOFLAGS= GOAMD64=v1 go build -trimpath -buildvcs=false -ldflags='-s -w' -o $(SDK)/bin/ ./cmd/...
+	$(ISOLATED) $(SDK)/bin/ww build -o $(SDK)/bin/ww_ww ./selfhost/cmd/ww
 	cd $(SDK) && mkdir -p $(addprefix share/,ww doc/ww man/man1 bash-completion/completions zsh/site-functions fish/vendor_completions.d)
 	set -e; cd $(SDK)/share; for command in ww w6c w6a w6l; do \
 		../bin/$$command --generate man >man/man1/$$command.1; \

@@ -18,31 +18,32 @@ const (
 	fixtureRoot    = "test/compiler"
 	languageRoot   = "test/lang"
 	libraryRoot    = "lib"
+	selfhostRoot   = "selfhost"
 	fixtureTimeout = time.Minute
 )
 
-// A suite is the Go tests under some directories, and the WW tests under another.
+// A suite is the Go tests under some directories, and the WW tests under others.
 type suite struct {
 	name    string
 	goRoots []string
-	wwRoot  string
+	wwRoots []string
 	timeout time.Duration
 }
 
 // suites returns every suite, those with the slowest cases first.
 func suites() []suite {
 	return []suite{
-		{"lint", []string{"test/lint"}, "", 15 * time.Minute},
-		{"bootstrap", []string{"test/bootstrap"}, "", 30 * time.Minute},
-		{"differential", []string{"test/differential", "test/gen"}, "", 3 * time.Minute},
-		{"integration", []string{"test/integration"}, "", 3 * time.Minute},
-		{"package", []string{"test/package"}, libraryRoot, 3 * time.Minute},
-		{"harness", []string{"test/harness"}, "", 3 * time.Minute},
-		{"unit", []string{"bench", "cmd", "internal", "lib"}, "", 3 * time.Minute},
-		{"compiler", nil, languageRoot, 3 * time.Minute}, // and the fixtures
+		{"lint", []string{"test/lint"}, nil, 15 * time.Minute},
+		{"bootstrap", []string{"test/bootstrap"}, nil, 30 * time.Minute},
+		{"differential", []string{"test/differential", "test/gen"}, nil, 3 * time.Minute},
+		{"integration", []string{"test/integration"}, nil, 3 * time.Minute},
+		{"package", []string{"test/package"}, []string{libraryRoot, selfhostRoot}, 3 * time.Minute},
+		{"harness", []string{"test/harness"}, nil, 3 * time.Minute},
+		{"unit", []string{"bench", "cmd", "internal", "lib"}, nil, 3 * time.Minute},
+		{"compiler", nil, []string{languageRoot}, 3 * time.Minute}, // and the fixtures
 		// These two run the others' Go tests again, built another way.
-		{"race", nil, "", 15 * time.Minute},
-		{"fuzz", nil, "", 5 * time.Minute},
+		{"race", nil, nil, 15 * time.Minute},
+		{"fuzz", nil, nil, 5 * time.Minute},
 	}
 }
 
@@ -106,8 +107,10 @@ func (t Tree) Corpora(names []string) ([]Corpus, error) {
 		for _, p := range packages {
 			c.Cases = append(c.Cases, t.goCases(s, p)...)
 		}
-		inWW, err := t.wwCases(s)
-		c.Cases, c.Err = append(c.Cases, inWW...), errors.Join(c.Err, err)
+		for _, root := range s.wwRoots {
+			inWW, err := t.wwCases(s, root)
+			c.Cases, c.Err = append(c.Cases, inWW...), errors.Join(c.Err, err)
+		}
 		corpora = append(corpora, c)
 	}
 	return corpora, nil

@@ -199,7 +199,7 @@ func TestWWTestsAgainstSyntheticRunners(t *testing.T) {
 			"test/lang/a/b/b.ww":      "package b;\n@test fn inner() void = void;\n",
 			"test/lang/a/b/b_test.ww": "package b_test;\n@test fn outer() void = void;\n",
 		})
-		cases, err := tree.wwCases(suite{wwRoot: languageRoot, timeout: time.Minute})
+		cases, err := tree.wwCases(suite{timeout: time.Minute}, languageRoot)
 		if err != nil || len(cases) != 2 || cases[0].ID != "test/lang/a/b/b.inner" {
 			t.Fatalf("got %+v, %v", cases, err)
 		}

@@ -22,14 +22,14 @@ var (
 	testFunction  = regexp.MustCompile(`(?m)^@test\s+fn (\w+)\(`)
 )
 
-// wwCases returns the @test functions under the suite's wwRoot.
-func (t Tree) wwCases(s suite) (cases []Case, err error) {
-	if _, err := os.Stat(filepath.Join(t.Root, s.wwRoot)); s.wwRoot == "" || os.IsNotExist(err) {
+// wwCases returns the @test functions under one of a suite's wwRoots.
+func (t Tree) wwCases(s suite, root string) (cases []Case, err error) {
+	if _, err := os.Stat(filepath.Join(t.Root, root)); os.IsNotExist(err) {
 		return nil, nil // the manifest says whether there should be any
 	}
 	var module string
-	if s.wwRoot != libraryRoot {
-		text, err := os.ReadFile(filepath.Join(t.Root, s.wwRoot, "ww.mod"))
+	if root != libraryRoot {
+		text, err := os.ReadFile(filepath.Join(t.Root, root, "ww.mod"))
 		if err != nil {
 			return nil, err
 		}
@@ -37,16 +37,16 @@ func (t Tree) wwCases(s suite) (cases []Case, err error) {
 			module = string(match[1])
 		}
 	}
-	err = fs.WalkDir(os.DirFS(t.Root), s.wwRoot, func(dir string, d fs.DirEntry, err error) error {
+	err = fs.WalkDir(os.DirFS(t.Root), root, func(dir string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil || !d.IsDir():
 			return err
 		case d.Name() == "testdata":
 			return fs.SkipDir
 		}
-		importPath := strings.TrimPrefix(module+strings.ReplaceAll(dir[len(s.wwRoot):], "/", "."), ".")
+		importPath := strings.TrimPrefix(module+strings.ReplaceAll(dir[len(root):], "/", "."), ".")
 		names, err := wwTestsIn(filepath.Join(t.Root, dir))
-		cases = append(cases, t.wwPackageCases(s, dir, importPath, names)...)
+		cases = append(cases, t.wwPackageCases(s, root, dir, importPath, names)...)
 		return err
 	})
 	return cases, err
@@ -74,13 +74,17 @@ func wwTestsIn(dir string) (names []string, err error) {
 	return names, err
 }
 
-func (t Tree) wwPackageCases(s suite, dir, importPath string, names []string) (cases []Case) {
+func (t Tree) wwPackageCases(s suite, root, dir, importPath string, names []string) (cases []Case) {
 	// A library package is named by its import path, so that the embedded copy is tested.
 	build, target := &Build{Dir: filepath.Join(t.Root, dir)}, "."
-	if s.wwRoot == libraryRoot {
+	if root == libraryRoot {
 		build.Dir, target = "", importPath
 	}
-	for _, level := range []string{"-O0", "-O1"} {
+	levels := []string{"-O0", "-O1"}
+	if root == selfhostRoot && !t.Long {
+		levels = levels[:1] // optimising it again for each package is slow, and test-differential runs it optimised
+	}
+	for _, level := range levels {
 		binary := t.binary(s, dir+level)
 		build.Outputs = append(build.Outputs, binary)
 		build.Commands = append(build.Commands, []string{t.WW, "test", "-c", "--verify", level, "-o", binary, target})

@@ -58,12 +58,20 @@ func compiler(t *testing.T) string {
 	return ww
 }
 
+// ourWW returns the arguments that name the WW outside the library, other than fixtures.
+func ourWW() []string {
+	return []string{
+		"./examples/...", "./selfhost/...", "./test/lang/...", "./bench/...",
+		"./test/differential/library/testdata/answer", "./test/integration/library/testdata/scenes.ww",
+	}
+}
+
 func TestOurWWPassesTheChecker(t *testing.T) {
-	silent(t, compiler(t), "check", "std", "./examples/...")
+	silent(t, compiler(t), append([]string{"check", "std"}, ourWW()...)...)
 }
 
 func TestOurWWIsFormatted(t *testing.T) {
-	silent(t, compiler(t), "fmt", "--check", "./lib/...", "./examples/...", "./test/lang/...", "./bench/...")
+	silent(t, compiler(t), append([]string{"fmt", "--check", "./lib/..."}, ourWW()...)...)
 }
 
 // This covers the suites that the target being run leaves out, too.

@@ -48,20 +48,23 @@ func Main(m *testing.M, others ...string) {
 // WW returns the path of the command under test.
 func WW() string { return os.Getenv(binaryVariable) }
 
-// Run runs each archive in testdata as a subtest. Scripts have these commands too:
+// Run runs each archive in testdata as a subtest.
+func Run(t *testing.T) { testscript.Run(t, Params("testdata")) }
+
+// Params returns how to run the archives in a directory. They have these commands too:
 //
 //	exits STATUS PROGRAM ARGS...  like exec, for a program that must exit so
 //	report FILE                   like cmp stdout FILE, with T for every measured time
 //	only DIR NAMES...             the directory holds just these entries
-func Run(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+func Params(dir string) testscript.Params {
+	return testscript.Params{
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("WWCACHE", os.Getenv("WWCACHE"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "report": report, "only": only},
-	})
+	}
 }
 
 func exits(ts *testscript.TestScript, negated bool, args []string) {

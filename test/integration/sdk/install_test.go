@@ -29,7 +29,7 @@ func checkout(p *script.Project, name string) {
 	from, err := filepath.Abs(root)
 	p.Must(err)
 	args := []string{"-R", "--no-preserve=mode", "-t", name}
-	for _, entry := range strings.Fields("Makefile README.md LICENSE go.mod go.sum cmd internal lib docs editors examples") {
+	for _, entry := range strings.Fields("Makefile README.md LICENSE go.mod go.sum cmd internal lib selfhost docs editors examples") {
 		args = append(args, filepath.Join(from, entry))
 	}
 	p.Must(os.MkdirAll(p.Path(name), 0o777))
@@ -70,6 +70,8 @@ func TestInstallAndDist(t *testing.T) {
 	steps, _, _ = strings.Cut(steps, "```")
 	stdout, _ := p.Run(0, "sh", "-ec", "mkdir app"+steps)
 	p.Contains(stdout, "Hello, world!\n", "passed 1, failed 0", `name = {data = "world"`)
+	stdout, _ = p.Run(0, "sh", "-ec", "cd app; ww_ww run .; ww_ww test")
+	p.Contains(stdout, "Hello, world!\n", "passed 1, failed 0")
 	stdout, _ = p.Run(0, "sh", "-ec", `make -s -C moved/share/doc/ww/examples/make WWLIB="$PWD/moved/share/ww/lib" OUT="$PWD/made"; made/areas`)
 	p.Contains(stdout, "2 figures cover 10.5\n")
 }
