@@ -43,6 +43,7 @@ func sections() []section {
 		{"debug", "What debug information adds to a cold build", (*suite).debugCost},
 		{"hello", "Hello world, with the library cached", (*suite).hello},
 		{"scale", "Ten times the lines", (*suite).scale},
+		{"self", "ww_ww compiling itself", (*suite).selfCompile},
 		{"passes", "Run time without each pass", (*suite).passWorth},
 	}
 }
