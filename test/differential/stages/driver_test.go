@@ -123,7 +123,9 @@ func (s *stages) entries(t *testing.T, parent string) []string {
 
 func TestRandomPrograms(t *testing.T) { trySeeds(t, gen.Statements, 1000) }
 
-func TestRandomKernels(t *testing.T) { trySeeds(t, gen.Kernels, 700) }
+func TestRandomKernels(t *testing.T) { trySeeds(t, gen.Kernels, 500) }
+
+func TestRandomSweeps(t *testing.T) { trySeeds(t, gen.Sweeps, 200) }
 
 func TestRandomConstants(t *testing.T) { trySeeds(t, gen.Constants, 300) }
 
