@@ -103,10 +103,11 @@ func (fo *Folder) demand(in *Inst, mask uint64) Value {
 		return None
 	}
 	x := fo.demanded(in.Args[0], mask)
-	// The conversion and the shift that pick out a field pass the demand on.
+	// The conversion and the shift that pick out a field pass the demand on. So does
+	// a narrow sum, whose low bits come from low bits alone.
 	fo.depth++
 	simpler, operand := None, fo.f.Insts[x]
-	if operand.Op == Trunc {
+	if operand.Op == Trunc || (operand.Op == Add || operand.Op == Sub) && SExt8 <= in.Op && in.Op <= ZExt16 {
 		simpler = fo.demand(&operand, mask)
 	} else if _, count, ok := fo.f.WithConst(UShr, x); ok && count < operand.Type.Bits() {
 		simpler = fo.demand(&operand, mask<<count)

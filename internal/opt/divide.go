@@ -93,6 +93,11 @@ func (o *optimizer) divideUnsigned(x ir.Value, d uint64) ir.Value {
 	if m, e := reciprocal(d, 64+s); e <= 1<<s {
 		return fo.WithConst(ir.UShr, fo.WithConst(ir.UMulHigh, x, m), uint64(s))
 	}
+	// Dividing out the twos first leaves x a bit to spare.
+	if twos := bits.TrailingZeros64(d); twos > 0 {
+		m, _ := reciprocal(d>>twos, 64+s-twos)
+		return fo.WithConst(ir.UShr, fo.WithConst(ir.UMulHigh, fo.WithConst(ir.UShr, x, uint64(twos)), m), uint64(s-twos))
+	}
 	// The top bit of m adds x to the high half. Averaging keeps that from overflowing.
 	m, _ := reciprocal(d, 65+s)
 	high := fo.WithConst(ir.UMulHigh, x, m)

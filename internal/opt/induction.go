@@ -1,6 +1,10 @@
 package opt
 
-import "ww/internal/ir"
+import (
+	"slices"
+
+	"ww/internal/ir"
+)
 
 // This file bounds the counters of a loop. A parameter of the header is a
 // counter if each way back adds a constant to it, in one direction, and is
@@ -9,8 +13,9 @@ import "ww/internal/ir"
 // value.
 
 const (
-	maxBackEdges = 4
-	maxGuardHops = 12
+	maxBackEdges      = 4
+	maxGuardHops      = 12
+	maxFollowerParams = 32
 )
 
 // A guard is a comparison that holds whenever a back edge is taken.
@@ -33,6 +38,40 @@ func (s *simplifier) boundCounters(header ir.BlockID, entry ir.Pred, back []ir.P
 			s.boundCounter(param, i, s.f.Edge(entry).Args[i], back)
 		}
 	}
+	if len(back) == 1 {
+		s.replaceFollowers(header, s.f.Edge(entry).Args, s.f.Edge(back[0]).Args)
+	}
+}
+
+// replaceFollowers gets rid of each parameter that is always one step behind a
+// counter, as i is behind i+1 once a loop that tests i+1 has been rotated.
+func (s *simplifier) replaceFollowers(header ir.BlockID, first, next []ir.Value) {
+	params := s.f.Blocks[header].Params
+	for i, param := range params {
+		leader := s.subst.Of(next[i])
+		if s.f.Insts[leader].Op != ir.Param || s.subst.Of(param) != param || len(params) > maxFollowerParams {
+			continue
+		}
+		j := slices.Index(params, leader)
+		if j < 0 || j == i {
+			continue
+		}
+		if base, step, ok := s.smallOffset(s.subst.Of(next[j])); ok && base == leader && s.isAhead(first[j], first[i], step) {
+			s.pos = s.f.Blocks[header].Pos
+			s.replace(param, s.fold.WithConst(ir.Add, leader, uint64(-step)))
+		}
+	}
+}
+
+// isAhead reports whether x is y plus step.
+func (s *simplifier) isAhead(x, y ir.Value, step int64) bool {
+	x, y = s.subst.Of(x), s.subst.Of(y)
+	a, b := s.f.Inst(x), s.f.Inst(y)
+	if a.Op == ir.Const && b.Op == ir.Const {
+		return a.Int() == b.Int()+step
+	}
+	base, offset, ok := s.smallOffset(x)
+	return ok && base == y && offset == step
 }
 
 func (s *simplifier) collectGuards(header ir.BlockID, back ir.Pred) {

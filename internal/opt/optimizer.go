@@ -103,6 +103,29 @@ func (o *optimizer) loopNest() *ir.Loops {
 // body returns the reachable blocks other than the entry, in reverse postorder.
 func (o *optimizer) body() []ir.BlockID { return o.graph().Order[1:] }
 
+// eachUse visits every use of a value in a reachable block, and None for each exit without a control.
+func (o *optimizer) eachUse(visit func(by ir.BlockID, v ir.Value)) {
+	for _, id := range o.body() {
+		use := func(values ...ir.Value) {
+			for _, v := range values {
+				visit(id, v)
+			}
+		}
+		b := o.f.Block(id)
+		for _, v := range b.Insts {
+			in := o.f.Inst(v)
+			if use(in.Operands()...); in.Op.IsCall() {
+				use(o.f.CallArgs(in)...)
+			}
+		}
+		use(b.Control)
+		use(b.Results...)
+		for _, e := range b.Succs {
+			use(e.Args...)
+		}
+	}
+}
+
 // retreats reports whether an edge leads to a block that is no later in the order.
 func (o *optimizer) retreats(from, to ir.BlockID) bool { return o.cfg.Index(to) <= o.cfg.Index(from) }
 
@@ -139,6 +162,18 @@ func (o *optimizer) refill(id ir.BlockID) {
 	b := o.f.Block(id)
 	b.Insts = b.Insts[:0]
 	o.flush(id)
+}
+
+func (o *optimizer) copyOf(e ir.Edge) ir.Edge { return ir.Edge{To: e.To, Args: o.f.NewArgs(e.Args)} }
+
+// branch ends a block with the instructions in out, and a choice.
+func (o *optimizer) branch(id ir.BlockID, cond ir.Value, ifTrue, ifFalse ir.Edge) {
+	o.flush(id)
+	b := o.f.Block(id)
+	b.Exit, b.Control, b.Pos, b.Succs = ir.Branch, cond, o.pos, append(b.Succs[:0], ifTrue, ifFalse)
+	if truth, known := o.f.ConstBits(cond); known {
+		b.JumpTo(b.Succs[b.Taken(truth)])
+	}
 }
 
 // swapExits exchanges the ways out of two blocks.

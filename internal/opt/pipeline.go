@@ -70,6 +70,7 @@ func latePasses() []pass {
 		{"ranges", (*optimizer).joinRangeTests, 0},
 		{"select", (*optimizer).makeSelects, 0},
 		{"regroup", (*optimizer).regroup, 0}, clean,
+		hoist, {"peel", (*optimizer).peelLoops, 0}, simplify, clean,
 		hoist, version, simplify, clean,
 		hoist, version, simplify, clean,
 		hoist,
@@ -80,6 +81,7 @@ func latePasses() []pass {
 		{"stride", (*optimizer).reduceStrides, 0},
 		clean,
 		{"vectorize", (*optimizer).vectorizeLoops, 0},
+		{"pack", (*optimizer).packFloats, 0},
 		{"clean", (*optimizer).clean, toClean | toTidy},
 		{"finish", (*optimizer).finish, 0},
 	}

@@ -54,27 +54,13 @@ func (o *optimizer) regroup() {
 
 func (r *regrouper) countUses() {
 	r.nodes = reuse.Zeroed(r.nodes, len(r.f.Insts))
-	use := func(values []ir.Value) {
-		for _, v := range values {
-			r.nodes[v].uses = min(r.nodes[v].uses+1, 2)
-		}
-	}
+	r.eachUse(func(_ ir.BlockID, v ir.Value) { r.nodes[v].uses = min(r.nodes[v].uses+1, 2) })
 	for _, id := range r.body() {
-		b := r.f.Block(id)
-		for _, v := range b.Params {
+		for _, v := range r.f.Blocks[id].Params {
 			r.nodes[v].block = id
 		}
-		for _, v := range b.Insts {
-			in := r.f.Inst(v)
+		for _, v := range r.f.Blocks[id].Insts {
 			r.nodes[v].block = id
-			if use(in.Operands()); in.Op.IsCall() {
-				use(r.f.CallArgs(in))
-			}
-		}
-		use([]ir.Value{b.Control})
-		use(b.Results)
-		for _, e := range b.Succs {
-			use(e.Args)
 		}
 	}
 }

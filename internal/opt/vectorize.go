@@ -101,25 +101,7 @@ func (v *vectorizer) isAccess(x ir.Value) bool {
 
 func (v *vectorizer) findOutsideUses() {
 	v.usedOutside = reuse.Zeroed(v.usedOutside, len(v.f.Insts))
-	for _, id := range v.cfg.Order {
-		use := func(values ...ir.Value) {
-			for _, x := range values {
-				v.usedOutside[x] = v.usedOutside[x] || v.home[x] != id
-			}
-		}
-		b := v.f.Block(id)
-		for _, x := range b.Insts {
-			in := v.f.Inst(x)
-			if use(in.Operands()...); in.Op.IsCall() {
-				use(v.f.CallArgs(in)...)
-			}
-		}
-		use(b.Control)
-		use(b.Results...)
-		for _, e := range b.Succs {
-			use(e.Args...)
-		}
-	}
+	v.eachUse(func(by ir.BlockID, x ir.Value) { v.usedOutside[x] = v.usedOutside[x] || v.home[x] != by })
 }
 
 func (v *vectorizer) exit() ir.Edge { return v.f.Blocks[v.block].Succs[1-v.back.Index] }
@@ -183,18 +165,6 @@ func (v *vectorizer) require(cond ir.Cond, x, y ir.Value) {
 	next := v.f.NewBlock()
 	v.branch(v.at, v.fold.Cmp(cond, x, y), ir.Edge{To: next}, v.copyOf(*v.f.Edge(v.entry)))
 	v.at = next
-}
-
-func (o *optimizer) copyOf(e ir.Edge) ir.Edge { return ir.Edge{To: e.To, Args: o.f.NewArgs(e.Args)} }
-
-// branch ends a block with the instructions in out, and a choice.
-func (o *optimizer) branch(id ir.BlockID, cond ir.Value, ifTrue, ifFalse ir.Edge) {
-	o.flush(id)
-	b := o.f.Block(id)
-	b.Exit, b.Control, b.Pos, b.Succs = ir.Branch, cond, o.pos, append(b.Succs[:0], ifTrue, ifFalse)
-	if truth, known := o.f.ConstBits(cond); known {
-		b.JumpTo(b.Succs[b.Taken(truth)])
-	}
 }
 
 // countRounds finds how many rounds are sure to run, in whole groups.

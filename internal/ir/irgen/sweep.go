@@ -8,21 +8,25 @@ import (
 
 // This file makes modules of another kind, for the vectoriser. A sweep is a loop
 // that goes along a few arrays at once, which may overlap. Most can be vectorised,
-// and the rest are wrong for it in some small way.
+// and the rest are wrong for it in some small way, or are for the passes that
+// peel loops and pack floats.
 
 const (
 	sweptBytes = 1024
 	numStreams = 3
 	maxRounds  = 70
+	numFloats  = 32
 )
 
 // Sweeps is like Generate. The module runs one sweep on many parts of a buffer, and hashes that.
 func Sweeps(seed uint64) (*ir.Module, []*ir.Func) {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), m: ir.NewModule()}
+	g.declareData()
 	s := &sweep{body: &body{generator: g}, counterType: pick(g, ir.I64, ir.I64, ir.I32)}
 	for range 1 + g.IntN(2) {
 		s.types = append(s.types, g.anyType())
 	}
+	s.floats = g.m.AddSym(ir.Symbol{Name: "floats", Kind: ir.Variable, Linkage: ir.Global, Size: numFloats * 8, Align: 8})
 	s.defineMain(s.defineSweep())
 	return g.m, g.funcs
 }
@@ -35,6 +39,11 @@ type sweep struct {
 	streams        []stream
 	counter, index ir.Value
 	sums           []ir.Var
+	// header, unless it is None, is the address of a length and a shift that
+	// every round loads afresh. It may be in a stream's way.
+	header ir.Value
+	// floats is an array of the first of the types, if that is a float.
+	floats ir.SymID
 }
 
 type stream struct {
@@ -81,6 +90,10 @@ func (s *sweep) defineSweep() *ir.Func {
 		s.sums = append(s.sums, s.b.NewVar(t))
 		s.b.Set(s.sums[len(s.sums)-1], s.leaf(t))
 	}
+	if s.oneIn(4) {
+		s.header = s.withInteger(ir.Add, params[2], pick(s, 0, 8*s.IntN(12), 72, 80, 700))
+		s.b.Store(ir.Full, s.header, 0, s.b.Binary(ir.Add, params[1], s.integer(ir.I64, 9)))
+	}
 	first, rounds := s.resize(params[0], s.counterType), s.resize(params[1], s.counterType)
 	if s.oneIn(4) {
 		first, rounds = s.integer(s.counterType, s.IntN(2)), pick(s, rounds, s.integer(s.counterType, pick(s, 16, 32, 33)))
@@ -101,6 +114,21 @@ func (s *sweep) defineSweep() *ir.Func {
 
 func (s *sweep) round(counter ir.Value) {
 	s.counter, s.index = counter, s.widen(counter)
+	if s.header != ir.None {
+		shift := s.withInteger(ir.And, s.b.Load(ir.I64, ir.Full, s.header, 8), 3)
+		s.index = s.b.Binary(ir.Add, s.index, shift)
+		s.require(ir.ULt, s.withInteger(ir.Add, s.index, s.IntN(2)), s.b.Load(ir.I64, ir.Full, s.header, 0))
+	}
+	if t := s.types[0]; t.IsFloat() && s.oneIn(3) {
+		stores := s.storeNeighbours(t)
+		if s.oneIn(2) {
+			stores = append(stores, s.storeNeighbours(t)...)
+		}
+		for _, store := range stores {
+			store()
+		}
+		return
+	}
 	for range max(1-len(s.sums), s.IntN(3)) {
 		to := pick(s, s.streams...)
 		addr, offset := s.locate(to)
@@ -109,6 +137,31 @@ func (s *sweep) round(counter ir.Value) {
 	for _, sum := range s.sums {
 		s.b.Set(sum, s.gathered(s.b.Get(sum)))
 	}
+}
+
+// storeNeighbours does the same, or nearly, to each float of a vector. It
+// returns the stores that it has yet to make.
+func (s *sweep) storeNeighbours(t ir.Type) (stores []func()) {
+	scaling, eagerness := pick(s, ir.FAdd, ir.FSub, ir.FMul), pick(s, 0, 2, 4)
+	factor := s.b.Unary(ir.IToF, t, s.withInteger(ir.And, s.index, 1))
+	var addrs [3]ir.Value
+	for i := range addrs {
+		addrs[i] = s.element(s.b.SymAddr(s.floats), s.withInteger(ir.And, pick(s, s.index, s.index, s.widen(s.values[0])), 3), t.Size())
+		addrs[i] = s.withInteger(ir.Add, pick(s, addrs[i], addrs[0]), t.Size()*pick(s, 0, 0, 1, 4, 8))
+	}
+	for offset := int32(0); offset < ir.VectorSize; offset += int32(t.Size()) {
+		x, op := s.b.Binary(scaling, s.b.Load(t, ir.Full, addrs[1], offset), factor), ir.FAdd
+		if s.oneIn(20) {
+			op = ir.FSub
+		}
+		x = s.b.Binary(op, x, s.b.Load(t, ir.Full, addrs[2], offset))
+		stores = append(stores, func() { s.b.Store(ir.Full, addrs[0], offset, x) })
+		if s.IntN(4) < eagerness {
+			stores[0]()
+			stores = stores[1:]
+		}
+	}
+	return stores
 }
 
 func (s *sweep) gathered(sum ir.Value) ir.Value {
@@ -123,6 +176,8 @@ func (s *sweep) gathered(sum ir.Value) ir.Value {
 		return s.b.Select(s.question(1), s.b.Binary(op, sum, x), sum)
 	case 5:
 		return s.b.Binary(op, x, sum)
+	case 7:
+		return s.b.Binary(ir.Add, sum, s.resize(s.question(0), t))
 	case 6:
 		sum = s.b.Binary(pick(s, op, op, ir.Add), sum, pick(s, s.term(t, 0), s.term(t, 0), sum))
 	}
@@ -197,6 +252,14 @@ func (s *sweep) question(depth int) ir.Value {
 	return s.b.Cmp(s.anyCond(t), s.term(t, depth), s.other(t, depth))
 }
 
+func (s *sweep) eachFloat(visit func(t ir.Type, i, addr ir.Value)) {
+	if t := s.types[0]; t.IsFloat() {
+		s.repeat(s.integer(ir.I64, 0), ir.ULt, s.integer(ir.I64, numFloats), func(i ir.Value) {
+			visit(t, i, s.element(s.b.SymAddr(s.floats), i, t.Size()))
+		})
+	}
+}
+
 func (s *sweep) defineMain(callee *ir.Func) {
 	const numCalls, margin = 12, 16
 	buffer := ir.Symbol{Name: "buffer", Kind: ir.Variable, Linkage: ir.Global, Size: sweptBytes, Align: 8}
@@ -225,7 +288,11 @@ func (s *sweep) defineMain(callee *ir.Func) {
 				args[i] = s.b.Binary(ir.Add, data, args[i])
 			}
 		}
+		s.eachFloat(func(t ir.Type, i, addr ir.Value) { s.b.Store(ir.Full, addr, 0, s.b.Unary(ir.IToF, t, i)) })
 		mix(s.b.Call(callee.Sym, callee.Sig, args)[0])
+		s.eachFloat(func(t ir.Type, _, addr ir.Value) {
+			mix(s.resize(s.b.Unary(ir.FNeg, t, s.b.Load(t, ir.Full, addr, 0)), ir.I64))
+		})
 		s.repeat(s.integer(ir.I64, 0), ir.ULt, s.integer(ir.I64, sweptBytes/8), func(i ir.Value) {
 			word := s.b.Load(ir.I64, ir.Full, s.element(data, i, 8), 0)
 			mix(s.b.Binary(ir.Xor, word, s.withInteger(ir.UShr, word, 32)))
