@@ -63,7 +63,9 @@ func (c *checker) builtImage(n syntax.Node, t *types.Type) *Image {
 	case syntax.Word:
 		return new(Image)
 	case syntax.Paren:
-		return c.image(c.f.Operand(n))
+		if !c.f.HasArms(n) { // whose type is kept only outside the parentheses
+			return c.image(c.f.Operand(n))
+		}
 	case syntax.ArrayLit:
 		return c.arrayImage(n, t)
 	case syntax.TupleLit:
