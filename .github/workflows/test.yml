@@ -20,6 +20,8 @@ jobs:
       TARGET: ${{ (github.event_name == 'schedule' || github.ref_type == 'tag') && 'test-all' || 'test' }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # stage 0 is built from an earlier commit
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod

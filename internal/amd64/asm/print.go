@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"ww/internal/obj"
 )
@@ -119,12 +120,12 @@ func IsNameByte(c byte) bool {
 
 // quote returns a symbol's name as it is written in assembly.
 func quote(name string) string {
-	plain := name != "" && name != "." && name[0] != '$' && (name[0] < '0' || name[0] > '9')
+	plain := name != "" && name != "." && name[0] != '$' && (name[0] < '0' || name[0] > '9') && utf8.ValidString(name)
 	for i := 0; plain && i < len(name); i++ {
 		plain = IsNameByte(name[i])
 	}
 	if plain {
 		return name
 	}
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(name) + `"`
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(name) + `"`
 }

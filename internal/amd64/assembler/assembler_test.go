@@ -159,6 +159,7 @@ func TestEveryBadLineIsReported(t *testing.T) {
 // linked, and a listing that assembles.
 func FuzzAssemble(f *testing.F) {
 	f.Add(read(f, "testdata/sample.s"))
+	f.Add("ja \"\xb0\"; jmp \"two\\nlines\"; call \"a\\0b\"") // names that a listing must quote
 	for _, c := range mistakes {
 		f.Add(c.text[:min(len(c.text), 100)])
 	}

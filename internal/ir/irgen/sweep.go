@@ -39,6 +39,7 @@ type sweep struct {
 	streams        []stream
 	counter, index ir.Value
 	sums           []ir.Var
+	pace           ir.Var // another counter, with any step
 	// header, unless it is None, is the address of a length and a shift that
 	// every round loads afresh. It may be in a stream's way.
 	header ir.Value
@@ -98,7 +99,12 @@ func (s *sweep) defineSweep() *ir.Func {
 	if s.oneIn(4) {
 		first, rounds = s.integer(s.counterType, s.IntN(2)), pick(s, rounds, s.integer(s.counterType, pick(s, 16, 32, 33)))
 	}
-	s.repeat(first, pick(s, ir.ULt, ir.ULt, ir.Lt, ir.Ne, ir.Le, ir.ULe), s.b.Binary(ir.Add, first, rounds), s.round)
+	s.pace = s.b.NewVar(ir.I64)
+	s.b.Set(s.pace, s.leaf(ir.I64))
+	s.repeat(first, pick(s, ir.ULt, ir.ULt, ir.Lt, ir.Ne, ir.Le, ir.ULe), s.b.Binary(ir.Add, first, rounds), func(counter ir.Value) {
+		s.round(counter)
+		s.b.Set(s.pace, s.withInteger(ir.Add, s.b.Get(s.pace), pick(s, 1, 2, -3, 100)))
+	})
 
 	hash := s.integer(ir.I64, 0)
 	for _, sum := range s.sums {
@@ -213,7 +219,8 @@ func (s *sweep) leaf(t ir.Type) ir.Value { return pick(s, s.constant(t), s.value
 func (s *sweep) term(t ir.Type, depth int) ir.Value {
 	switch n := s.IntN(16); {
 	case n < 1:
-		return s.resize(s.counter, t)
+		paced := s.b.Binary(ir.Add, s.values[1], s.withInteger(ir.Mul, s.b.Get(s.pace), pick(s, 1, 24)))
+		return s.resize(pick(s, s.counter, paced), t)
 	case depth == 0 || n < 3:
 		from := pick(s, s.streams...)
 		addr, offset := s.locate(from)
