@@ -3,7 +3,9 @@ package opt
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"testing"
 
 	"ww/internal/ir"
@@ -87,19 +89,7 @@ func TestRandomSweepsBehaveAsBefore(t *testing.T) {
 }
 
 func TestSweepsMakeEveryKindOfVector(t *testing.T) {
-	made := map[ir.Inst]bool{}
-	for seed := range uint64(1500) {
-		m, funcs := irgen.Sweeps(seed)
-		Run(m, ir.NewStored(funcs), Options{}, func(f *ir.Func) {
-			var cfg ir.CFG
-			cfg.Compute(f)
-			for _, id := range cfg.Order {
-				for _, v := range f.Blocks[id].Insts {
-					made[ir.Inst{Op: f.Insts[v].Op, Type: f.TypeOf(v)}] = true
-				}
-			}
-		})
-	}
+	missing := map[string]bool{}
 	for op := range ir.NumOps {
 		// Lanes mean nothing to an operation that floats and integers share.
 		last := ir.F64x2
@@ -107,10 +97,27 @@ func TestSweepsMakeEveryKindOfVector(t *testing.T) {
 			last = ir.I64x2
 		}
 		for lanes := ir.I8x16; lanes <= last; lanes++ {
-			if op.Makes(lanes) && !made[ir.Inst{Op: op, Type: lanes}] {
-				t.Errorf("no sweep makes %s %s", op, lanes)
+			if op.Makes(lanes) {
+				missing[fmt.Sprint(op, lanes)] = true
 			}
 		}
+	}
+	for seed := uint64(0); seed < 10_000 && len(missing) > 0; seed++ {
+		m, funcs := irgen.Sweeps(seed)
+		Run(m, ir.NewStored(funcs), Options{}, func(f *ir.Func) {
+			var cfg ir.CFG
+			cfg.Compute(f)
+			for _, id := range cfg.Order {
+				for _, v := range f.Blocks[id].Insts {
+					if lanes := f.TypeOf(v); lanes.IsVector() {
+						delete(missing, fmt.Sprint(f.Insts[v].Op, lanes))
+					}
+				}
+			}
+		})
+	}
+	if len(missing) > 0 {
+		t.Errorf("no sweep makes %v", slices.Sorted(maps.Keys(missing)))
 	}
 }
 
