@@ -51,33 +51,33 @@ func (s *selection) keep(at place) {
 // keepNamedBy keeps what the written part of a declaration may refer to. A
 // local that hides a private name keeps that too, which does no harm.
 func (s *selection) keepNamedBy(f *syntax.File, decl int) {
-	todo := s.nodes[:0]
+	pending := s.nodes[:0]
 	for _, n := range f.Declared(f.Decls[decl]) {
 		_, typ, value := f.Binding(n)
-		if todo = append(todo, typ); keepsValue(f, f.Decls[decl], n) {
-			todo = append(todo, value)
+		if pending = append(pending, typ); keepsValue(f, f.Decls[decl], n) {
+			pending = append(pending, value)
 		}
 	}
-	for len(todo) > 0 {
-		n := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
+	for len(pending) > 0 {
+		n := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
 		switch f.Kind(n) {
 		case syntax.Name:
 			if at, ok := s.private[f.Text(n)]; ok {
 				s.keep(at)
 			}
 		case syntax.Selector:
-			todo = append(todo, f.Operand(n))
+			pending = append(pending, f.Operand(n))
 		case syntax.Binding, syntax.Field, syntax.FieldInit, syntax.Param:
 			_, typ, value := f.Binding(n)
-			todo = append(todo, typ, value)
+			pending = append(pending, typ, value)
 		default:
 			for child := range f.Children(n) {
-				todo = append(todo, child)
+				pending = append(pending, child)
 			}
 		}
 	}
-	s.nodes = todo
+	s.nodes = pending
 }
 
 // nameable returns the parts of a declaration that others can refer to.

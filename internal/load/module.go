@@ -228,12 +228,12 @@ func (m *module) vet() {
 	}
 	m.isVetted = true
 	named := map[string]*module{m.name: m}
-	for todo := slices.Clone(m.requires); len(todo) > 0; todo = todo[1:] {
-		switch r, first := todo[0], named[todo[0].name]; {
+	for pending := slices.Clone(m.requires); len(pending) > 0; pending = pending[1:] {
+		switch r, first := pending[0], named[pending[0].name]; {
 		case r.module == nil:
 		case first == nil:
 			named[r.name] = r.module
-			todo = append(todo, r.module.requires...)
+			pending = append(pending, r.module.requires...)
 		case first != r.module:
 			m.errorAt(r.span, "module "+r.name+" is at two roots: "+first.display(".")+" and "+r.module.display(".")).
 				Note(first.nameSpan, "the first is named here")
