@@ -88,46 +88,41 @@ func (s *suite) passWorth(scratch string) error {
 	fmt.Fprintln(s.out, "| Pass left out | Mean time | Most slowed | Its time |\n|---|--:|---|--:|")
 	for i, pass := range passes {
 		worst := slices.Max(ratios[i])
-		fmt.Fprintf(s.out, "| `%s` | %.2f | `%s` | %.2f |\n", pass, geometricMean(ratios[i]), programs[slices.Index(ratios[i], worst)].name, worst)
+		slowed := "none"
+		if worst > 1 {
+			slowed = "`" + programs[slices.Index(ratios[i], worst)].name + "`"
+		}
+		fmt.Fprintf(s.out, "| `%s` | %.2f | %s | %.2f |\n", pass, geometricMean(ratios[i]), slowed, worst)
 	}
 	return nil
 }
 
 // slowdowns returns, by pass, how many times as long a program takes without it.
-// There are so many builds that each runs just once, and not at all if the
-// program's own code is unchanged. So the median of the full build's runs stands
-// against them: its least would make every pass look useful.
+// There are so many builds that each runs just once beside the full one, and not
+// at all if the program's own code is unchanged. A small difference may be noise,
+// and so is measured again in earnest.
 func (s *suite) slowdowns(p program, passes []string, scratch string) ([]float64, error) {
+	const negligible, beyondDoubt = 0.05, 1.0
 	runFull, full, err := s.compile(p, filepath.Join(scratch, p.name))
 	if err != nil {
 		return nil, err
 	}
-	var fullTimes []float64
-	times := map[int]float64{} // by pass
+	ratios := slices.Repeat([]float64{1}, len(passes))
 	for i, pass := range passes {
-		if len(fullTimes)*len(passes) <= i*s.rounds {
-			spent, err := runFull()
-			if err != nil {
-				return nil, err
-			}
-			fullTimes = append(fullTimes, spent.cpu.Seconds())
-		}
 		run, assembly, err := s.compile(p, filepath.Join(scratch, p.name+"-without-"+pass), "--disable", pass)
 		if err != nil {
 			return nil, err
 		}
-		if assembly != full {
-			spent, err := run()
+		for _, rounds := range []int{1, s.rounds} {
+			if change := math.Abs(ratios[i] - 1); assembly == full || rounds > 1 && (change < negligible || change > beyondDoubt) {
+				break
+			}
+			costs, err := alternate(rounds, run, runFull)
 			if err != nil {
 				return nil, err
 			}
-			times[i] = spent.cpu.Seconds()
+			ratios[i] = ratio(costs[0].cpu, costs[1].cpu)
 		}
-	}
-	slices.Sort(fullTimes)
-	ratios := slices.Repeat([]float64{1}, len(passes))
-	for i, seconds := range times {
-		ratios[i] = seconds / fullTimes[len(fullTimes)/2]
 	}
 	return ratios, nil
 }
