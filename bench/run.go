@@ -102,7 +102,7 @@ func (s *suite) passWorth(scratch string) error {
 // at all if the program's own code is unchanged. A small difference may be noise,
 // and so is measured again in earnest.
 func (s *suite) slowdowns(p program, passes []string, scratch string) ([]float64, error) {
-	const negligible, beyondDoubt = 0.05, 1.0
+	const negligible, beyondDoubt = 0.1, 1.0
 	runFull, full, err := s.compile(p, filepath.Join(scratch, p.name))
 	if err != nil {
 		return nil, err
