@@ -36,10 +36,10 @@ func suites() []suite {
 		{"lint", []string{"test/lint"}, nil, 15 * time.Minute},
 		{"bootstrap", []string{"test/bootstrap"}, nil, 30 * time.Minute},
 		{"differential", []string{"test/differential", "test/gen"}, nil, 3 * time.Minute},
-		{"integration", []string{"test/integration"}, nil, 3 * time.Minute},
+		{"integration", []string{"test/integration", "bench"}, nil, 3 * time.Minute},
 		{"package", []string{"test/package"}, []string{libraryRoot, selfhostRoot}, 3 * time.Minute},
 		{"harness", []string{"test/harness"}, nil, 3 * time.Minute},
-		{"unit", []string{"bench", "cmd", "internal", "lib"}, nil, 3 * time.Minute},
+		{"unit", []string{"cmd", "internal", "lib"}, nil, 3 * time.Minute},
 		{"compiler", nil, []string{languageRoot}, 3 * time.Minute}, // and the fixtures
 		// These two run the others' Go tests again, built another way.
 		{"race", nil, nil, 15 * time.Minute},
