@@ -155,11 +155,7 @@ func (p *peeler) guardStores() bool {
 	return len(p.guards) <= maxPeelGuards
 }
 
-func (p *peeler) require(c comparison) {
-	if truth, known := p.fold.Decide(c.cond, c.x, c.y); !(known && truth) && !slices.Contains(p.guards, c) {
-		p.guards = append(p.guards, c)
-	}
-}
+func (p *peeler) require(c comparison) { p.guards = p.withGuard(p.guards, c) }
 
 // threatenedBy returns the places of the loads that a write may change, as one for each address.
 func (p *peeler) threatenedBy(written *place) (places []place) {

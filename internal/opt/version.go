@@ -82,10 +82,15 @@ func (v *versioner) isCandidate() bool {
 }
 
 func (v *versioner) require(cond ir.Cond, x, y ir.Value) {
-	c := comparison{cond, x, y}
-	if truth, known := v.fold.Decide(cond, x, y); !(known && truth) && !slices.Contains(v.conditions, c) {
-		v.conditions = append(v.conditions, c)
+	v.conditions = v.withGuard(v.conditions, comparison{cond, x, y})
+}
+
+// withGuard adds a comparison to those to make at run time, unless it is there or surely holds.
+func (o *optimizer) withGuard(guards []comparison, c comparison) []comparison {
+	if truth, known := o.fold.Decide(c.cond, c.x, c.y); known && truth || slices.Contains(guards, c) {
+		return guards
 	}
+	return append(guards, c)
 }
 
 // boundCounter finds the counter that the loop's test is about, and its interval.
