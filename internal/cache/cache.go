@@ -149,7 +149,11 @@ func (c *Cache) Unpack(key Key, tree fs.FS) error {
 		if have, readErr := os.ReadFile(path); err != nil || readErr == nil && bytes.Equal(have, want) {
 			return err
 		}
-		return c.publish(path, 0o444, want)
+		if err := c.publish(path, 0o444, want); err != nil {
+			return err
+		}
+		// A debugger warns of a source that is newer than the program.
+		return os.Chtimes(path, time.Time{}, time.Unix(0, 0))
 	})
 	if info, statErr := os.Stat(top); statErr == nil {
 		markUsed(top, info)

@@ -83,6 +83,16 @@ func TestUnpackMendsItsCopy(t *testing.T) {
 	}
 }
 
+func TestUnpackedFilesAreOlderThanAnyProgram(t *testing.T) {
+	c, key, built := Open(t.TempDir()), NewKey(), time.Now().Add(-time.Hour)
+	must(t, c.Unpack(key, fstest.MapFS{"a.ww": {}}))
+	info, err := os.Stat(filepath.Join(c.TreeDir(key), "a.ww"))
+	must(t, err)
+	if !info.ModTime().Before(built) {
+		t.Errorf("the file is dated %v", info.ModTime())
+	}
+}
+
 func TestOnlyWhatTheCacheMadeIsRemoved(t *testing.T) {
 	const digits = "0123456789abcdef0123456789abcdef"
 	key := NewKey("key")
