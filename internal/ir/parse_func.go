@@ -290,7 +290,7 @@ func (p *funcParser) call(names []string) {
 }
 
 func (p *funcParser) instruction(names []string) {
-	op := slices.IndexFunc(opInfos[:], func(info opInfo) bool { return info.name == p.l.peek() })
+	op := slices.IndexFunc(opInfos[:NumOps], func(info opInfo) bool { return info.name == p.l.peek() })
 	if op < int(Const) || Op(op) == CallIndirect || Op(op) == Result {
 		p.l.expected("an operation")
 	}

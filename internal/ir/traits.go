@@ -1,5 +1,7 @@
 package ir
 
+import "math"
+
 // This file is the one list of what is true of each operation. Passes ask for a
 // trait rather than naming operations, and each trait grants a liberty or states
 // a duty. So a new operation needs only its row: without Pure it is neither moved
@@ -47,7 +49,8 @@ type opInfo struct {
 	traits Traits
 }
 
-var opInfos = [NumOps]opInfo{
+// opInfos has a row for every byte, so that looking one up needs no check.
+var opInfos = [math.MaxUint8 + 1]opInfo{
 	Nop:             {"nop", 0, 0},
 	Param:           {"param", 0, 0},
 	Const:           {"const", 0, Pure | Leaf | Free},
