@@ -16,50 +16,70 @@ import (
 	"ww/internal/syntax"
 )
 
+// Each request reads every package that its file imports. So only a long run makes
+// requests about names in each file, and searches the module from each.
+const filesPerNames, filesPerSearch = 12, 96
+
 // The handlers are called directly, so a panic fails the test.
 func TestEveryFileOfOurOwn(t *testing.T) {
 	root := must(filepath.EvalSymlinks(must(filepath.Abs("../.."))))
 	library := filepath.Join(root, "lib")
+	isLong := os.Getenv("WWTEST_LONG") != ""
 	for _, tree := range []string{"selfhost", "examples", "lib"} {
 		t.Run(tree, func(t *testing.T) {
 			t.Parallel()
 			e := &editor{TB: t, dir: root, shown: map[string][]string{}}
 			e.server = newServer(load.Config{Dir: root, Library: os.DirFS(library), LibraryDir: library}, e)
-			files, renamed := 0, 0
-			must(0, fs.WalkDir(os.DirFS(root), tree, func(name string, _ fs.DirEntry, err error) error {
-				if err == nil && filepath.Ext(name) == ".ww" && !strings.Contains(name, "/testdata/") {
-					files++
-					renamed += e.tryEverything(name, files%32 == 1 || os.Getenv("WWTEST_LONG") != "")
+			snapshot := e.server.snapshot()
+			tried, renamed := 0, 0
+			for i, name := range sourcesIn(root, tree) {
+				for _, d := range snapshot.mistakes(filepath.Join(root, name)) {
+					t.Errorf("%s: %s", name, d.Message)
 				}
-				return err
-			}))
-			if files == 0 || renamed < files/3 {
-				t.Errorf("renamed in %d of %d files", renamed, files)
+				symbols := e.tryWholeFile(name)
+				if len(symbols) > 0 && (isLong || i%filesPerNames == 0) {
+					tried++
+					renamed += e.tryNames(name, symbols[0].Name, isLong || i%filesPerSearch == 0)
+				}
+			}
+			if renamed == 0 || renamed < tried/3 {
+				t.Errorf("renamed in %d of %d files", renamed, tried)
 			}
 		})
 	}
 }
 
-// tryEverything makes each kind of request in a file, and returns how many renames were granted.
-func (e *editor) tryEverything(name string, searchesModule bool) (renamed int) {
+func sourcesIn(root, tree string) (names []string) {
+	must(0, fs.WalkDir(os.DirFS(root), tree, func(name string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(name) == ".ww" && !strings.Contains(name, "/testdata/") {
+			names = append(names, name)
+		}
+		return err
+	}))
+	return names
+}
+
+// tryWholeFile formats a file, and returns its outline.
+func (e *editor) tryWholeFile(name string) protocol.SymbolInformationSlice {
+	ctx, document := e.Context(), e.document(name)
+	if edits := must(e.server.Formatting(ctx, &protocol.DocumentFormattingParams{TextDocument: document})); len(edits) > 0 {
+		e.Errorf("%s: formatting would change it", name)
+	}
+	return must(e.server.DocumentSymbol(ctx, &protocol.DocumentSymbolParams{TextDocument: document})).(protocol.SymbolInformationSlice)
+}
+
+// tryNames opens a file and makes each kind of request about a name. It returns how many renames were granted.
+func (e *editor) tryNames(name, symbol string, searchesModule bool) (renamed int) {
 	ctx, document, text := e.Context(), e.document(name), e.saved(name)
 	e.open(name, text)
 	e.expect(e.shown[name])
 	defer func() { must(0, e.server.DidClose(ctx, &protocol.DidCloseTextDocumentParams{TextDocument: document})) }()
-	if edits := must(e.server.Formatting(ctx, &protocol.DocumentFormattingParams{TextDocument: document})); len(edits) > 0 {
-		e.Errorf("%s: formatting would change it", name)
-	}
-	outline := must(e.server.DocumentSymbol(ctx, &protocol.DocumentSymbolParams{TextDocument: document}))
-	symbols := outline.(protocol.SymbolInformationSlice)
-	if len(symbols) == 0 {
-		return 0
-	}
 	tree := syntax.Parse(source.FromText("", "", text), new(diag.List))
 	// A search of the module costs twenty times what one of a function does.
 	if searchesModule {
-		found := must(e.server.Symbols(ctx, &protocol.WorkspaceSymbolParams{Query: symbols[0].Name}))
+		found := must(e.server.Symbols(ctx, &protocol.WorkspaceSymbolParams{Query: symbol}))
 		if len(found.(protocol.SymbolInformationSlice)) == 0 {
-			e.Errorf("%s: the workspace has no %s", name, symbols[0].Name)
+			e.Errorf("%s: the workspace has no %s", name, symbol)
 		}
 		renamed += e.tryName(name, tree, middleName(tree, syntax.FuncDecl))
 	}
