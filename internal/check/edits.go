@@ -50,10 +50,12 @@ func (c *checker) matchEdits(match syntax.Node, m *matcher, missing []*types.Typ
 	}
 	var heads []string
 	var needed []syntax.ImportDecl
+	namesPrivate := false
 	qualifier := func(d *types.Decl) string {
 		if d.Path == c.file.pkg.Path {
 			return ""
 		}
+		namesPrivate = namesPrivate || !d.Exported
 		for _, imp := range c.f.Imports {
 			if pkg := c.file.pkg.Imports[imp.Path]; pkg != nil && pkg.Path == d.Path {
 				return imp.Name + "."
@@ -72,7 +74,7 @@ func (c *checker) matchEdits(match syntax.Node, m *matcher, missing []*types.Typ
 	isOutOfReach := func(imp syntax.ImportDecl) bool {
 		return !c.f.Admits(imp) || c.config.FindPackage == nil || c.config.FindPackage(imp.Name) != imp.Path
 	}
-	if edits == nil || slices.ContainsFunc(needed, isOutOfReach) {
+	if edits == nil || namesPrivate || slices.ContainsFunc(needed, isOutOfReach) {
 		return nil
 	}
 	return append(edits, c.f.ImportEdits(needed...)...)

@@ -149,6 +149,7 @@ func versions(text string) (before, after string) {
 func TestNoFixWhereNoneIsRight(t *testing.T) {
 	b := buffer{newEditor(t), "main.ww", able, strings.Clone}
 	b.write("other.ww", "package main;\nfn g[T](x: T) int = x.sied;\nexport fn main() void = void;")
+	b.write("dep/dep.ww", "package dep;\ntype hidden = u8;\nexport fn get() (int | []hidden) = 1;")
 	expectNone := func(text string) {
 		var actions []action
 		b.ask("codeAction", "package main;\n"+text, &actions)
@@ -161,6 +162,7 @@ func TestNoFixWhereNoneIsRight(t *testing.T) {
 	expectNone("import s = strings;\nfn f() size = ‸strings.count(\"\");")
 	expectNone("fn f(s: struct { side: int }) int = ‸g(s);")
 	expectNone("fn h[T](x: (T | void)) void = ‸match (x) { case void => void; };\nfn f() void = h[int](1);")
+	expectNone("import app.dep;\nfn f() void = ‸match (dep.get()) { case int => void; };")
 	b.capabilities = ""
 	expectNone("fn f(count: int) int = ‸cuont;")
 }
