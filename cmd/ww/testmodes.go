@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -44,8 +45,8 @@ func (f *testFlags) interpretModes(flags *pflag.FlagSet) error {
 		return cli.Usagef("--fuzztime and --fuzzseed need --fuzz, and a time that is not negative")
 	case f.run.Bench && (f.cover || isFuzzing):
 		return cli.Usagef("--bench times code as it is shipped, so it takes neither --cover nor --fuzz")
-	case isFuzzing && (f.fuzz == "" || f.compileOnly || f.list || f.noSanitize || f.cover || f.testRun != ""):
-		return cli.Usagef("--fuzz takes a name, and none of -c, --list, --no-sanitize, --cover and -test.run")
+	case isFuzzing && (f.fuzz == "" || strings.Contains(f.fuzz, "/") || f.compileOnly || f.list || f.noSanitize || f.cover || f.testRun != ""):
+		return cli.Usagef("--fuzz takes a function's name, and none of -c, --list, --no-sanitize, --cover and -test.run")
 	case f.run.Bench:
 		f.selection.Role, f.noSanitize, f.run.Jobs = check.Bench, true, 1
 	case isFuzzing:

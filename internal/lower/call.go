@@ -41,6 +41,9 @@ func (l *Lowerer) call(n syntax.Node, dest value) value {
 			l.b.Prefetch(l.scalar(args[0]))
 			return value{typ: l.void}
 		}
+		if fn.Symbol == "test.measure" && l.object != nil {
+			l.markBenchmark()
+		}
 		c = l.callee(fn)
 		t = fn.Type
 		defaults = fn.Defaults

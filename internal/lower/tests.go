@@ -10,6 +10,13 @@ import (
 // slice of the runner's struct { name: str, file: str, line: size, body: *fn() void, kind: size }.
 const TestTable = ".__wwtests"
 
+// markBenchmark is for a function that holds a timed loop, such as a row's. Inlining it would lose the mark.
+func (l *Lowerer) markBenchmark() {
+	id := l.symbolOf(l.object)
+	sym := &l.Module.Syms[id]
+	sym.IsBenchmark, sym.NeverInline = true, true
+}
+
 // AddTests adds the package's tests to the module, and their table, in source order.
 func (l *Lowerer) AddTests() {
 	var descriptors, header record

@@ -7,14 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
-	"syscall"
 	"time"
 
 	"ww/internal/build"
 )
 
-// foundStatus is the exit status of a search that has saved an input.
-const foundStatus = 3
+// The exit statuses of a search that has saved an input, and of one that a signal has stopped.
+const foundStatus, interruptedStatus = 3, 4
 
 // A Search is what ww test --fuzz does before it runs the test on the saved inputs.
 type Search struct {
@@ -37,13 +36,11 @@ func (r *Runner) Fuzz(ctx context.Context, s *Suite, tracing *build.Builder, sea
 		return false, err
 	}
 	defer image.Close()
-	command := exec.CommandContext(ctx, image.Path())
-	command.Args, command.Dir = args, s.Target.Dir
+	command := s.command(ctx, image, args)
 	command.Stdout, command.Stderr = os.Stderr, os.Stderr
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	err = command.Run()
 	switch exit, hasExited := errors.AsType[*exec.ExitError](err); {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil, hasExited && exit.ExitCode() == interruptedStatus:
 		return false, errors.New("fuzzing was interrupted")
 	case hasExited && exit.ExitCode() == foundStatus:
 		return true, nil

@@ -63,6 +63,16 @@ func (r *Runner) flags(s *Suite, jobs int) []string {
 	return args
 }
 
+// command returns one for the suite's binary, which is given time to clean up if it must stop.
+func (s *Suite) command(ctx context.Context, image *build.Image, args []string) *exec.Cmd {
+	command := exec.CommandContext(ctx, image.Path())
+	command.Args, command.Dir = args, s.Target.Dir
+	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+	command.WaitDelay = stopTime
+	return command
+}
+
 // execute runs a suite's binary to its end. It returns what the binary printed
 // outside its tests, and what was wrong with the run as a whole.
 func (r *Runner) execute(ctx context.Context, s *Suite, executable []byte, jobs int, book *ledger) (output string, err error) {
@@ -94,13 +104,9 @@ func (r *Runner) execute(ctx context.Context, s *Suite, executable []byte, jobs 
 		}
 	})
 	if err = errors.Join(textErr, recordsErr); err == nil {
-		command := exec.CommandContext(ctx, image.Path())
-		command.Args, command.Dir = args, s.Target.Dir
+		command := s.command(ctx, image, args)
 		command.Stdout, command.Stderr = text.childEnd, text.childEnd
 		command.ExtraFiles = append([]*os.File{records.childEnd}, counts...)
-		command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
-		command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
-		command.WaitDelay = stopTime
 		err = command.Run()
 	}
 	text.close()

@@ -60,11 +60,9 @@ type Summary struct {
 	Output string
 	// BuildError kept the binary from being made. RunError is a fault in running it.
 	BuildError, RunError error
-	// Left names the selected tests that never ran, in a suite that built.
+	// Left names the selected tests and rows that never ran, in a suite that built.
 	Left        []string
 	Interrupted bool
-	// lacksRows says that a row which was chosen never ran.
-	lacksRows bool
 }
 
 // Counts are the totals of a run. Each repeat of a test counts.
@@ -120,7 +118,7 @@ const (
 
 func (s Summary) verdict() Verdict {
 	switch {
-	case s.RunError != nil || len(s.Left) > 0 || s.lacksRows:
+	case s.RunError != nil || len(s.Left) > 0:
 		return Incomplete
 	case s.isFailure():
 		return Failed
@@ -208,10 +206,15 @@ func (r *Runner) launch(jobs []*job) {
 			r.finish(j, nil)
 			continue
 		}
-		go func() {
+		run := func() {
 			defer places.Release(int64(wanted))
 			r.finish(j, r.runSuite(j, executable, wanted))
-		}()
+		}
+		if r.Bench {
+			run() // a build beside it would slow what is timed
+		} else {
+			go run()
+		}
 	}
 }
 
@@ -262,7 +265,9 @@ func (r *Runner) runSuite(j *job, executable []byte, jobs int) map[string]int {
 		results := []Result{result}
 		if t := result.table; t.size > 0 {
 			j.summary.add(Counts{Discovered: t.size - 1, NotRun: t.size - 1})
-			j.summary.lacksRows = j.summary.lacksRows || len(t.rows) < t.chosen
+			if left := t.chosen - len(t.rows); left > 0 {
+				j.summary.Left = append(j.summary.Left, fmt.Sprintf("%d of the rows of %s", left, result.ID))
+			}
 			results = t.rows
 		}
 		for _, result := range results {

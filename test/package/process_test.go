@@ -224,6 +224,24 @@ func TestInterruptLeavesNothingBehind(t *testing.T) {
 	})
 }
 
+func TestInterruptKeepsTheRowsThatEnded(t *testing.T) {
+	const table = kernel + `@test fn rows() void = test.each([0, 1, 2], fn(n: *int) void = if (*n == 1) { mark("mark"); hang(); });`
+	eachWay(t, newSuite(t, "fmt rt test", table), func(p *script.Project, program string, args ...string) {
+		var report strings.Builder
+		command := p.Command(program, append(args, "-v", "-j", "1")...)
+		command.Stdout = &report
+		p.Must(command.Start())
+		processes := takeMarks(p, 1)
+		p.Must(command.Process.Signal(syscall.SIGTERM))
+		if err := command.Wait(); command.ProcessState.ExitCode() != 1 {
+			p.Errorf("after the signal: %v", err)
+		}
+		p.Contains(script.Untimed(report.String()), "--- PASS: app.rows/0 ", "--- NOT RUN: 2 of the rows of app.rows\nFAIL\tapp\tT [interrupted]\n",
+			"discovered 3, passed 1, failed 0, skipped 0, timed out 0, not run 2,")
+		wantNothingLeft(p, processes)
+	})
+}
+
 func TestKillingWWLeavesNothingBehind(t *testing.T) {
 	p := newSuite(t, "fmt rt test", twoThatHang)
 	command := p.Command("ww", "test", "-j", "2")
