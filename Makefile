@@ -102,7 +102,7 @@ archive: sdk
 	mkdir -p out/dist
 	tar -C $(SDK) -cf out/dist/$(NAME).tar --transform='s,^,$(NAME)/,' --format=ustar --sort=name \
 		--mtime=2000-01-01T00:00Z --owner=0 --group=0 --numeric-owner --mode=a-s,u=rwX,go=rX bin share
-	gzip -9nf out/dist/$(NAME).tar
+	gzip -nf out/dist/$(NAME).tar
 	cd out/dist && sha256sum $(NAME).tar.gz | tee $(NAME).tar.gz.sha256
 
 # It is packed from a copy, to keep node_modules out of the sources.
