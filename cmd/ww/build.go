@@ -91,15 +91,17 @@ with --shared, libNAME.so.
 }
 
 func (s *session) writeProgram(path string) error {
-	executable, err := s.linkProgram(s.targets[0])
-	if err != nil {
+	t := s.targets[0]
+	if err := s.requireProgram(t); err != nil {
 		return err
 	}
-	name := programName(s.targets[0])
-	if info, err := os.Stat(name); path == "" && err == nil && info.IsDir() {
-		return fmt.Errorf("cannot write %s, which is a directory: name the executable with -o", name)
-	}
-	return output.Write(cmp.Or(path, name), output.Executable, executable)
+	return s.builder.LinkTo(s.loader.Program(t.Package), func(executable []byte) error {
+		name := programName(t)
+		if info, err := os.Stat(name); path == "" && err == nil && info.IsDir() {
+			return fmt.Errorf("cannot write %s, which is a directory: name the executable with -o", name)
+		}
+		return output.Write(cmp.Or(path, name), output.Executable, executable)
+	})
 }
 
 func (s *session) writeArchive(path string, header headerFlags) error {
@@ -145,18 +147,26 @@ func (s *session) compileTargets() error {
 
 // linkProgram returns the executable of a target.
 func (s *session) linkProgram(t load.Target) ([]byte, error) {
-	if t.IsProgram && !t.IsTestFile() {
-		return s.builder.Link(s.loader.Program(t.Package))
-	}
-	if err := s.compileTargets(); err != nil {
+	if err := s.requireProgram(t); err != nil {
 		return nil, err
 	}
+	return s.builder.Link(s.loader.Program(t.Package))
+}
+
+// requireProgram says why a target cannot be linked, if it cannot.
+func (s *session) requireProgram(t load.Target) error {
+	if t.IsProgram && !t.IsTestFile() {
+		return nil
+	}
+	if err := s.compileTargets(); err != nil {
+		return err
+	}
 	if len(t.Files) == 0 {
-		return nil, fmt.Errorf("%s holds only test files: run them with 'ww test'", t.Dir)
+		return fmt.Errorf("%s holds only test files: run them with 'ww test'", t.Dir)
 	}
 	var diags diag.List
 	diags.Add(diag.Check, t.Clause(), "package "+t.Name+" is not a program").Fix = "a program starts with 'package main;'"
-	return nil, build.Mistakes{List: diags}
+	return build.Mistakes{List: diags}
 }
 
 func runCommand() *cobra.Command {

@@ -4,8 +4,9 @@
 // interface for importers, and check or compile it. An action runs at most once,
 // in whichever worker first needs its result. Workers take packages imports
 // first, so an interface is seldom waited for and a tree is dropped soon after
-// it is made. No action needs another package's object: an importer is compiled
-// alongside what it imports, and if that proves faulty its result is ignored.
+// it is made, but leave the smallest for last (order.go). No action needs another
+// package's object: an importer is compiled alongside what it imports, and if
+// that proves faulty its result is ignored.
 package build
 
 import (
@@ -74,6 +75,8 @@ type Builder struct {
 	settings string // all in opts that can change a result, for keys
 	nodes    map[*load.Package]*node
 	ballast  []byte // see prepareHeap
+	// workspaces are those that no worker is using.
+	workspaces sync.Pool
 
 	cc           *cc.Compiler
 	carriedFiles map[string]func() *carriedFile // by path
@@ -87,7 +90,8 @@ func New(opts Options) *Builder {
 		opts.Optimize, opts.Sanitize, opts.Trace, opts.Strip, opts.Locals, opts.Verify, opts.Shared, opts.Passes.Disable, opts.Passes.Bisect)
 	return &Builder{
 		opts: opts, arch: arch.Of(opts.Target), settings: settings, nodes: map[*load.Package]*node{},
-		cc: cc.New(cc.FromEnvironment(), opts.Cache, opts.Tool), carriedFiles: map[string]func() *carriedFile{},
+		workspaces: sync.Pool{New: func() any { return new(workspace) }},
+		cc:         cc.New(cc.FromEnvironment(), opts.Cache, opts.Tool), carriedFiles: map[string]func() *carriedFile{},
 	}
 }
 
@@ -114,27 +118,50 @@ func (b *Builder) Compile(packages ...*load.Package) error {
 
 // Link returns the executable made of the packages, which are in order of initialisation.
 func (b *Builder) Link(program []*load.Package) (executable []byte, err error) {
+	executable, store, err := b.link(program)
+	if store != nil {
+		store()
+	}
+	return executable, err
+}
+
+// LinkTo is like Link, but gives the executable to write while it is being stored in the cache.
+func (b *Builder) LinkTo(program []*load.Package, write func(executable []byte) error) error {
+	executable, store, err := b.link(program)
+	if err != nil {
+		return err
+	}
+	if store != nil {
+		var storing sync.WaitGroup
+		storing.Go(store)
+		defer storing.Wait()
+	}
+	return write(executable)
+}
+
+// link returns an executable and, if that is new, a function that puts it in the cache.
+func (b *Builder) link(program []*load.Package) (executable []byte, store func(), err error) {
 	defer catch("link", &err)
 	all := load.Closure(program...)
 	slot, key, isCacheable := b.programKey(program, all)
 	// Only a program without C is stored under the key of its sources alone.
 	if isCacheable && len(b.opts.C.Words) == 0 {
 		if executable, ok := b.opts.Cache.Get(slot, key); ok {
-			return executable, nil
+			return executable, nil, nil
 		}
 	}
 	objects, opts, err := b.objects(program, all)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	set, err := b.readInputs(program, objects, b.opts.C)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(set.Libraries) > 0 || len(b.opts.C.Words) > 0 {
 		key = cache.NewKey(key.Input(), string(set.Digest[:]))
 		if executable, ok := b.opts.Cache.Get(slot, key); ok && isCacheable {
-			return executable, nil
+			return executable, nil, nil
 		}
 	}
 	opts.Libraries, opts.Loading = set.Libraries, set.Loading
@@ -144,10 +171,9 @@ func (b *Builder) Link(program []*load.Package) (executable []byte, err error) {
 	}
 	executable, diags := join(b.arch.Link, set.Objects, opts)
 	if len(diags) > 0 {
-		return nil, Mistakes{diags}
+		return nil, nil, Mistakes{diags}
 	}
-	b.opts.Cache.Put(slot, key, executable)
-	return executable, nil
+	return executable, func() { b.opts.Cache.Put(slot, key, executable) }, nil
 }
 
 // Archive is like Link, but returns a static library for C programs.
@@ -241,12 +267,12 @@ func findSource(p *load.Package, name string) *source.File {
 func (b *Builder) run(packages []*load.Package, goalOf func(*load.Package) goal) (map[*load.Package]*result, error) {
 	var workers errgroup.Group
 	workers.SetLimit(b.opts.Workers)
-	actions := make([]func() *result, len(packages))
-	for i, p := range packages {
-		actions[i] = b.node(p).reach[goalOf(p)]
+	actions := make(map[*load.Package]func() *result, len(packages))
+	for _, p := range packages {
+		actions[p] = b.node(p).reach[goalOf(p)]
 	}
-	for _, action := range actions {
-		workers.Go(func() error { action(); return nil })
+	for _, p := range startingOrder(packages, b.opts.Workers) {
+		workers.Go(func() error { actions[p](); return nil })
 	}
 	_ = workers.Wait() // failures are in the results
 
@@ -254,8 +280,8 @@ func (b *Builder) run(packages []*load.Package, goalOf func(*load.Package) goal)
 	failed := map[*load.Package]bool{}
 	hasFailed := func(p *load.Package) bool { return failed[p] }
 	var diags diag.List
-	for i, p := range packages {
-		r := actions[i]()
+	for _, p := range packages {
+		r := actions[p]()
 		results[p] = r
 		diags = append(diags, r.independent...)
 		if hasFailed(p.Replaces) || slices.ContainsFunc(p.Deps, hasFailed) {

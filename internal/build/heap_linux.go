@@ -24,9 +24,7 @@ const (
 func (b *Builder) prepareHeap(packages []*load.Package) {
 	size := 0
 	for _, p := range packages {
-		for _, f := range p.Files {
-			size += len(f.Text)
-		}
+		size += sourceSize(p)
 	}
 	if size < largeProgram || b.ballast != nil {
 		return

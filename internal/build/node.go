@@ -69,6 +69,21 @@ type result struct {
 	dump, listing          bytes.Buffer
 }
 
+// A workspace is memory that serves for one package after another.
+type workspace struct {
+	compiler compile.Storage
+	file     []byte
+}
+
+// encode returns the file of an object, if there is one. It is good until the next call.
+func (w *workspace) encode(object *obj.Object) []byte {
+	if object == nil {
+		return nil
+	}
+	w.file = obj.EncodeIn(w.file, object)
+	return w.file
+}
+
 // sourceKey covers all that makes the package what it is, other than its imports' contents.
 func sourceKey(p *load.Package) cache.Key {
 	role := fmt.Sprint(p.IsProgram, p.RunsTests, len(p.Imports), p.FirstCounter)
@@ -161,13 +176,16 @@ func (n *node) work(g goal) (r *result) {
 		return r
 	}
 	pkg, opts := n.checkable(p.trees), n.options(r)
+	memory := n.builder.workspaces.Get().(*workspace)
+	opts.Storage = &memory.compiler
 	if g == checked || len(n.Diagnostics) > 0 {
 		r.dependent, r.bug = compile.Check(pkg, opts)
 	} else {
 		r.object, r.dependent, r.bug = compile.Package(pkg, sources(n.Assembly), opts)
 	}
 	if r.bug == nil && len(r.independent)+len(r.dependent) == 0 {
-		n.store(g, n.newTrace(pkg, opts.Record), r.object)
+		n.store(g, n.newTrace(pkg, opts.Record), memory.encode(r.object))
+		n.builder.workspaces.Put(memory)
 	}
 	return r
 }
@@ -197,12 +215,8 @@ func (n *node) fetch(g goal, r *result) bool {
 	return true
 }
 
-// store records a success. The object is nil if the package was only checked.
-func (n *node) store(g goal, t *trace, object *obj.Object) {
-	var file []byte
-	if object != nil {
-		file = obj.Encode(object)
-	}
+// store records a success. The object's file is nil if the package was only checked.
+func (n *node) store(g goal, t *trace, file []byte) {
 	key := n.resultKey(g)
 	n.builder.opts.Cache.Put(key, key, t.encode(), file)
 }

@@ -33,6 +33,11 @@ type join struct {
 
 // statement checks an expression whose value is dropped, and reports whether it completes.
 func (c *checker) statement(n syntax.Node) bool {
+	if !c.f.HasArms(n) {
+		j := join{mode: discarded} // which no target names, so it needs no allocation
+		c.leaf(n, &j)
+		return j.arrivals > 0
+	}
 	j := join{mode: discarded}
 	c.arm(n, &j)
 	return j.arrivals > 0

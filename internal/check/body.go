@@ -5,7 +5,10 @@ package check
 // Lowering reads them through Body's methods, each of which is for certain kinds of node.
 
 import (
+	"runtime"
+
 	"ww/internal/diag"
+	"ww/internal/reuse"
 	"ww/internal/syntax"
 	"ww/internal/types"
 )
@@ -52,6 +55,12 @@ const (
 	isConstant = isScalar | isString | isComposite
 )
 
+// Storage is the memory for the facts of one check at a time. The zero value is ready.
+type Storage struct {
+	facts reuse.Arena[fact]
+	flags reuse.Arena[factFlags]
+}
+
 // An instance binds a generic declaration's type parameters.
 type instance struct {
 	template *Object
@@ -91,8 +100,17 @@ func (b *Body) copied(n syntax.Node) syntax.Node {
 // allocate makes the tables, which a declaration that is only named does not need.
 func (b *Body) allocate() {
 	if b.facts == nil {
-		n := b.decl - b.first + 1
-		b.facts, b.flags = make([]fact, n), make([]factFlags, n)
+		n, storage := int(b.decl-b.first+1), b.c.config.Storage
+		b.facts, b.flags = reuse.Zeroed(storage.facts.Take(n), n), reuse.Zeroed(storage.flags.Take(n), n)
+	}
+}
+
+// Prefetch brings the declaration's nodes and facts into the processor's cache, ahead of a walk.
+func (b *Body) Prefetch() {
+	const factsInLine = 4
+	b.File.Prefetch(b.first, b.decl)
+	for i := 0; i < len(b.facts); i += factsInLine {
+		runtime.KeepAlive(b.facts[i].typ)
 	}
 }
 

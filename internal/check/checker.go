@@ -8,6 +8,7 @@ package check
 // mistake is blamed once.
 
 import (
+	"cmp"
 	"fmt"
 
 	"ww/internal/diag"
@@ -33,6 +34,8 @@ type Config struct {
 	AllNames bool
 	// Only, if not nil, is the one file whose declarations are checked.
 	Only *syntax.File
+	// Storage, if not nil, is used in place of new memory, and ends the Info that last used it.
+	Storage *Storage
 }
 
 // Info is a checked package. It belongs to one goroutine.
@@ -108,6 +111,9 @@ type context struct {
 
 // Check checks a package, and the instances that it uses.
 func Check(pkg *Package, config Config) *Info {
+	config.Storage = cmp.Or(config.Storage, new(Storage))
+	config.Storage.facts.Reset()
+	config.Storage.flags.Reset()
 	u := types.NewUniverse(platform.OrDefault(config.Target).ValistSize)
 	c := &checker{
 		Info: &Info{Package: pkg, Types: u}, config: config, u: u,

@@ -181,6 +181,7 @@ func (c *checker) funcBody(fn *Object) {
 	fn.checked = true
 	c.noteUse(BodyUsed, fn.Package, fn.Name)
 	defer c.leave(c.enter(fn.body))
+	fn.body.Prefetch()
 	c.function(fn)
 }
 

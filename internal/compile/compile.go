@@ -2,6 +2,7 @@
 package compile
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -55,6 +56,16 @@ type Options struct {
 	FindPackage func(name string) string
 	// Record, if not nil, is filled in when there are no mistakes.
 	Record *Record
+	// Storage, if not nil, is used in place of new memory.
+	Storage *Storage
+}
+
+// Storage is memory that one compilation may leave for the next, unless it ends in a Bug.
+// The zero value is ready.
+type Storage struct {
+	checker   check.Storage
+	optimizer opt.Storage
+	function  ir.Func
 }
 
 func (o *Options) detail() lower.Detail {
@@ -99,9 +110,14 @@ type compilation struct {
 	current   *ir.Func
 }
 
+func newCompilation(opts Options) *compilation {
+	opts.Storage = cmp.Or(opts.Storage, new(Storage))
+	return &compilation{Options: opts}
+}
+
 // Check returns the mistakes in a package. An error is a *Bug.
 func Check(pkg *check.Package, opts Options) (diags diag.List, err error) {
-	c := compilation{Options: opts}
+	c := newCompilation(opts)
 	defer c.catch(&err)
 	info := c.check(pkg)
 	c.record(info, nil)
@@ -111,7 +127,7 @@ func Check(pkg *check.Package, opts Options) (diags diag.List, err error) {
 // Package compiles a package and assembles its assembly files. It returns an
 // object, or the mistakes that it found, or a *Bug.
 func Package(pkg *check.Package, assembly []*source.File, opts Options) (object *obj.Object, diags diag.List, err error) {
-	c := compilation{Options: opts}
+	c := newCompilation(opts)
 	defer c.catch(&err)
 	info := c.check(pkg)
 	if len(info.Diagnostics) > 0 {
@@ -162,6 +178,7 @@ func tooLarge(pkg *check.Package, object *obj.Object, largest *obj.Symbol) (diag
 func (c *compilation) check(pkg *check.Package) *check.Info {
 	c.stage = "check"
 	config := check.Config{Target: c.Target, Program: c.Program, FindPackage: c.FindPackage, Observe: vet.Observe}
+	config.Storage = &c.Storage.checker
 	return check.Check(pkg, config)
 }
 
@@ -195,22 +212,22 @@ func (c *compilation) generate(info *check.Info, hasAssembly bool) {
 		c.debug = dwarf.NewUnit(c.lowerer.DebugPackage(), &m.Files, c.backend.Object())
 	}
 	if c.Optimize {
-		c.Passes.Verify = c.Passes.Verify || c.Verify
+		c.Passes.Verify, c.Passes.Storage = c.Passes.Verify || c.Verify, &c.Storage.optimizer
 		opt.Run(m, c.chooseLevel(), c, c.Passes, c.emit)
 		return
 	}
-	var f ir.Func
+	f := &c.Storage.function
 	for sym := ir.SymID(0); int(sym) < len(m.Syms); sym++ {
 		if !m.Syms[sym].HasBody {
 			continue
 		}
-		c.Build(sym, &f)
+		c.Build(sym, f)
 		if c.Verify {
-			if err := ir.Verify(&f); err != nil {
+			if err := ir.Verify(f); err != nil {
 				panic(err)
 			}
 		}
-		c.emit(&f)
+		c.emit(f)
 	}
 }
 

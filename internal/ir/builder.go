@@ -119,11 +119,19 @@ func (b *Builder) Set(v Var, value Value) {
 	}
 }
 
-func (b *Builder) add(in Inst) Value {
-	if b.Mode == Simplifying {
-		if v := b.folder.Fold(&in); v != None {
-			return v
-		}
+// add takes an instruction as its fields, and writes them where they will stay: a
+// processor stalls on copying a record that it has only just written in parts.
+func (b *Builder) add(op Op, t Type, aux uint16, x, y, z Value) Value {
+	if b.Mode == Literal {
+		v := b.emit(Inst{})
+		in := b.Func.Inst(v)
+		in.Op, in.Type, in.Aux = op, t, aux
+		in.Args[0], in.Args[1], in.Args[2] = x, y, z
+		return v
+	}
+	in := Inst{op, t, aux, [3]Value{x, y, z}}
+	if v := b.folder.Fold(&in); v != None {
+		return v
 	}
 	return b.emit(in)
 }
@@ -140,12 +148,12 @@ func (b *Builder) Const(t Type, bits uint64) Value {
 	if t.Size() == 4 {
 		bits = uint64(uint32(bits))
 	}
-	return b.add(Inst{Op: Const, Type: t, Args: [3]Value{Value(bits), Value(bits >> 32)}})
+	return b.add(Const, t, 0, Value(bits), Value(bits>>32), None)
 }
 
 // SlotAddr returns the address of a slot.
 func (b *Builder) SlotAddr(slot SlotID) Value {
-	return b.add(Inst{Op: SlotAddr, Type: Ptr, Args: [3]Value{Value(slot)}})
+	return b.add(SlotAddr, Ptr, 0, Value(slot), None, None)
 }
 
 // SymAddr returns the address of a symbol, or of this thread's copy of it.
@@ -154,32 +162,32 @@ func (b *Builder) SymAddr(sym SymID) Value {
 	if b.Func.Module.Syms[sym].Kind == ThreadLocal {
 		op = ThreadAddr
 	}
-	return b.add(Inst{Op: op, Type: Ptr, Args: [3]Value{Value(sym)}})
+	return b.add(op, Ptr, 0, Value(sym), None, None)
 }
 
 // Unary returns the result, of type t, of an operation on one value.
 func (b *Builder) Unary(op Op, t Type, x Value) Value {
-	return b.add(Inst{Op: op, Type: t, Args: [3]Value{x}})
+	return b.add(op, t, 0, x, None, None)
 }
 
 // Binary returns the result of an operation on two values of one type.
 func (b *Builder) Binary(op Op, x, y Value) Value {
-	return b.add(Inst{Op: op, Type: b.Func.TypeOf(x), Args: [3]Value{x, y}})
+	return b.add(op, b.Func.TypeOf(x), 0, x, y, None)
 }
 
 // Cmp compares two values of one type.
 func (b *Builder) Cmp(cond Cond, x, y Value) Value {
-	return b.add(Inst{Op: Cmp, Type: I32, Aux: uint16(cond), Args: [3]Value{x, y}})
+	return b.add(Cmp, I32, uint16(cond), x, y, None)
 }
 
 // Select returns x if cond is 1, and y if it is 0.
 func (b *Builder) Select(cond, x, y Value) Value {
-	return b.add(Inst{Op: Select, Type: b.Func.TypeOf(x), Args: [3]Value{cond, x, y}})
+	return b.add(Select, b.Func.TypeOf(x), 0, cond, x, y)
 }
 
 // Load reads memory.
 func (b *Builder) Load(t Type, w Width, addr Value, offset int32) Value {
-	return b.add(NewLoad(t, w, addr, offset))
+	return b.add(Load, t, uint16(w), addr, None, Value(offset))
 }
 
 // Store writes memory. A signed width means the same as its unsigned twin.
@@ -187,22 +195,22 @@ func (b *Builder) Store(w Width, addr Value, offset int32, value Value) {
 	if w == S8 || w == S16 {
 		w--
 	}
-	b.add(NewStore(w, addr, offset, value))
+	b.add(Store, Void, uint16(w), addr, value, Value(offset))
 }
 
 // Copy copies memory between ranges that may overlap.
 func (b *Builder) Copy(dst, src Value, size uint32) {
-	b.add(Inst{Op: Copy, Args: [3]Value{dst, src, Value(size)}})
+	b.add(Copy, Void, 0, dst, src, Value(size))
 }
 
 // CopyDisjoint copies memory between ranges that do not overlap.
 func (b *Builder) CopyDisjoint(dst, src Value, size uint32) {
-	b.add(Inst{Op: Copy, Aux: Disjoint, Args: [3]Value{dst, src, Value(size)}})
+	b.add(Copy, Void, Disjoint, dst, src, Value(size))
 }
 
 // Zero clears memory.
 func (b *Builder) Zero(dst Value, size uint32) {
-	b.add(Inst{Op: Zero, Args: [3]Value{dst, None, Value(size)}})
+	b.add(Zero, Void, 0, dst, None, Value(size))
 }
 
 // Check stops the program with a fault unless x compares to y as cond says.
@@ -212,7 +220,7 @@ func (b *Builder) Check(cond Cond, x, y Value, fault FaultID) {
 			return
 		}
 	}
-	b.add(Inst{Op: Check, Aux: uint16(cond), Args: [3]Value{x, y, Value(fault)}})
+	b.add(Check, Void, uint16(cond), x, y, Value(fault))
 }
 
 // Results are the values that a call gives, followed by None.
@@ -229,18 +237,18 @@ func (b *Builder) CallIndirect(callee Value, sig SigID, args []Value) Results {
 }
 
 func (b *Builder) call(op Op, callee Value, sig SigID, args []Value) (results Results) {
-	call := b.add(Inst{Op: op, Args: [3]Value{callee, Value(sig), b.Func.NewList(args)}})
+	call := b.add(op, Void, 0, callee, Value(sig), b.Func.NewList(args))
 	for i, t := range b.Func.Module.Sigs[sig].Results {
-		results[i] = b.add(Inst{Op: Result, Type: t, Args: [3]Value{call, None, Value(i)}})
+		results[i] = b.add(Result, t, 0, call, None, Value(i))
 	}
 	return results
 }
 
 // VaStart sets up the valist at addr.
-func (b *Builder) VaStart(addr Value) { b.add(Inst{Op: VaStart, Args: [3]Value{addr}}) }
+func (b *Builder) VaStart(addr Value) { b.add(VaStart, Void, 0, addr, None, None) }
 
 // Prefetch asks for the memory at an address to be cached.
-func (b *Builder) Prefetch(addr Value) { b.add(Inst{Op: Prefetch, Args: [3]Value{addr}}) }
+func (b *Builder) Prefetch(addr Value) { b.add(Prefetch, Void, 0, addr, None, None) }
 
 func (b *Builder) exit(exit Exit, control Value, succs ...BlockID) *Block {
 	block := &b.Func.Blocks[b.block]

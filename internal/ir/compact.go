@@ -25,7 +25,7 @@ func (f *Func) Compact() {
 	f.Notes.renumber(numbers)
 	for v := range f.Insts {
 		in := &f.Insts[v]
-		renumber(in.Operands())
+		in.Renumber(numbers)
 		if in.Op.Is(Calls) {
 			renumber(f.CallArgs(in))
 		}

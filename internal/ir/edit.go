@@ -10,24 +10,14 @@ import (
 // This file holds the tools for changing a function in place.
 
 // NewArgs returns a copy of args for an edge to keep.
-func (f *Func) NewArgs(args []Value) []Value { return append(f.argSpace(len(args)), args...) }
+func (f *Func) NewArgs(args []Value) []Value { return append(f.args.Take(len(args)), args...) }
 
 // AddArg gives an edge one more argument.
 func (f *Func) AddArg(e *Edge, v Value) {
 	if len(e.Args) == cap(e.Args) {
-		e.Args = append(f.argSpace(2*len(e.Args)+2), e.Args...)
+		e.Args = append(f.args.Take(2*len(e.Args)+2), e.Args...)
 	}
 	e.Args = append(e.Args, v)
-}
-
-// argSpace returns an empty slice with room for n values.
-func (f *Func) argSpace(n int) []Value {
-	if len(f.args)+n > cap(f.args) {
-		f.args = make([]Value, 0, 2*cap(f.args)+n)
-	}
-	at := len(f.args)
-	f.args = f.args[:at+n]
-	return f.args[at : at : at+n]
 }
 
 // Edge returns the edge that p describes.
@@ -120,10 +110,7 @@ func (s *Substitution) Reset() { s.by = s.by[:0] }
 
 // Replace makes v stand in for old.
 func (s *Substitution) Replace(old, v Value) {
-	if n := int(old) + 1 - len(s.by); n > 0 {
-		s.by = append(s.by, make([]Value, n+32)...)
-	}
-	s.by[old] = v
+	*reuse.Cell(&s.by, old) = v
 	if s.Notes != nil {
 		s.Notes.replaced = append(s.Notes.replaced, replacement{old, s.Of(v)})
 	}
@@ -158,7 +145,13 @@ func (s *Substitution) InList(values []Value) {
 
 // InInst rewrites what an instruction reads.
 func (s *Substitution) InInst(f *Func, in *Inst) {
-	s.InList(in.Operands())
+	if len(s.by) == 0 {
+		return
+	}
+	reuse.Cell(&s.by, Value(len(f.Insts))) // so that every operand has one
+	if x, y, z := in.Padded(); s.by[x]|s.by[y]|s.by[z] != None {
+		s.InList(in.Operands())
+	}
 	if in.Op.Is(Calls) {
 		s.InList(f.CallArgs(in))
 	}

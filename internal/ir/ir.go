@@ -11,6 +11,8 @@
 // What a pass knows about a value goes in a slice of its own, by that index.
 package ir
 
+import "ww/internal/reuse"
+
 // Type is the machine type of a value.
 type Type uint8
 
@@ -82,6 +84,22 @@ type Inst struct {
 // Operands returns the values that the instruction reads, other than the
 // arguments of a call.
 func (in *Inst) Operands() []Value { return in.Args[:in.Op.NumArgs()] }
+
+// Padded returns the Operands, and None for any that are lacking. It is for walks of
+// whole functions, where the end of a loop over Operands would often be mispredicted.
+func (in *Inst) Padded() (x, y, z Value) {
+	n := int32(in.Op.NumArgs())
+	// The sign of i-n, spread over a word, keeps operand i.
+	return in.Args[0] & Value((0-n)>>31), in.Args[1] & Value((1-n)>>31), in.Args[2] & Value((2-n)>>31)
+}
+
+// Renumber gives each operand its new number. That of None is None.
+func (in *Inst) Renumber(numbers []Value) {
+	x, y, z := in.Padded()
+	in.Args[0] += numbers[x] - x
+	in.Args[1] += numbers[y] - y
+	in.Args[2] += numbers[z] - z
+}
 
 // Bits returns the bits of a Const, zero-extended from its type's size.
 func (in *Inst) Bits() uint64 { return uint64(in.Args[0]) | uint64(in.Args[1])<<32 }
@@ -198,7 +216,7 @@ type Func struct {
 	Lists []Value
 	Notes Notes
 
-	args []Value // storage for the arguments of edges
+	args reuse.Arena[Value] // for the arguments of edges
 }
 
 // Reset empties f, keeping its storage, to hold the given function.
@@ -206,7 +224,8 @@ func (f *Func) Reset(m *Module, sym SymID, sig SigID) {
 	f.Module, f.Sym, f.Sig, f.Level = m, sym, sig, 0
 	f.Insts = append(f.Insts[:0], Inst{})
 	f.Pos = append(f.Pos[:0], NoPos)
-	f.Blocks, f.Slots, f.Lists, f.args = f.Blocks[:0], f.Slots[:0], f.Lists[:0], f.args[:0]
+	f.Blocks, f.Slots, f.Lists = f.Blocks[:0], f.Slots[:0], f.Lists[:0]
+	f.args.Reset()
 	f.Notes.reset()
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"ww/internal/reuse"
 	"ww/internal/srcpos"
 )
 
@@ -230,7 +231,7 @@ func (m *Module) AddFault(f Fault) FaultID {
 
 // AddPosition adds a line of source.
 func (m *Module) AddPosition(p Position) Pos {
-	m.Positions = append(m.Positions, p)
+	m.Positions = append(reuse.Roomy(m.Positions), p)
 	return Pos(len(m.Positions) - 1)
 }
 

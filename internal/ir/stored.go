@@ -31,7 +31,7 @@ func (f *Func) CopyFrom(src *Func) {
 		to.Cases = append(to.Cases, from.Cases...)
 		to.Results = append(to.Results, from.Results...)
 		for _, e := range from.Succs {
-			to.Succs = append(to.Succs, Edge{e.To, append([]Value(nil), e.Args...)})
+			to.Succs = append(to.Succs, f.CopyEdge(e))
 		}
 	}
 }

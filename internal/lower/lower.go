@@ -175,6 +175,7 @@ func (l *Lowerer) Build(sym ir.SymID, f *ir.Func) {
 
 func (l *Lowerer) sourceBody(params []value) {
 	l.body = l.object.Body()
+	l.body.Prefetch()
 	l.f = l.body.File
 	l.file = l.fileOf(l.f.Src)
 	l.locals = append(l.locals, make([]value, l.object.Locals)...)

@@ -26,6 +26,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"ww/internal/obj/elf64"
 )
@@ -78,9 +79,13 @@ type encodedSym struct {
 }
 
 // Encode returns the file that holds the object, which must be within MaxContents.
-func Encode(o *Object) []byte {
+func Encode(o *Object) []byte { return EncodeIn(nil, o) }
+
+// EncodeIn is Encode, in the given storage if the file fits there.
+func EncodeIn(storage []byte, o *Object) []byte {
 	e := &encoder{Object: o, nameOf: map[string]uint32{}, extended: 2*len(o.Pieces)+8 >= int(elf.SHN_LORESERVE)}
-	e.out = make([]byte, elf64.HeaderSize, sizeHint(o))
+	e.out = slices.Grow(storage[:0], sizeHint(o))
+	e.grow(elf64.HeaderSize)
 	e.headers = make([]elf.Section64, symtabIndex+1, 2*len(o.Pieces)+8)
 	locals := e.numberSymbols()
 
@@ -160,15 +165,16 @@ func (e *encoder) numberSymbols() (locals uint32) {
 }
 
 func (e *encoder) meta() []byte {
-	var b []byte
+	lines := 0
+	for i := range e.Pieces {
+		lines += len(e.Pieces[i].Lines)
+	}
+	const usualPositionSize, usualLineSize = 6, 4
+	b := make([]byte, 0, usualPositionSize*len(e.Positions)+usualLineSize*lines)
 	put := func(values ...uint64) {
 		for _, v := range values {
 			b = binary.AppendUvarint(b, v)
 		}
-	}
-	lines := 0
-	for i := range e.Pieces {
-		lines += len(e.Pieces[i].Lines)
 	}
 	put(formatVersion, uint64(len(e.Pieces)), uint64(lines), uint64(len(e.Syms)), uint64(len(e.Files)), uint64(len(e.Positions)))
 	for _, file := range e.Files {

@@ -38,15 +38,14 @@ type driver struct {
 	running  string // the name of the pass, if one is running
 }
 
-func newDriver(m *ir.Module, t *target.Target, opts Options, p *pipeline) *driver {
-	d := &driver{opts: opts}
-	d.editor.Module, d.editor.Target = m, t
+func (d *driver) beginModule(m *ir.Module, t *target.Target, opts Options, p *pipeline) {
+	d.opts, d.passes = opts, nil
+	d.editor.BeginModule(m, t)
 	for _, p := range slices.Concat(p.early, p.late, p.last) {
 		if p.after != always && !slices.Contains(d.passes, p) {
 			d.passes = append(d.passes, p)
 		}
 	}
-	return d
 }
 
 // begin takes up a function, in which everything is new.

@@ -24,7 +24,8 @@ done:
 // runSteps returns what the steps panic with, or "".
 func runSteps(t *testing.T, steps ...step) (cause string) {
 	m, funcs := parse(t, countdown)
-	d := newDriver(m, target.Default(), Options{Verify: true}, &pipeline{})
+	var d driver
+	d.beginModule(m, target.Default(), Options{Verify: true}, &pipeline{})
 	defer func() {
 		if err := recover(); err != nil {
 			cause = fmt.Sprint(err)

@@ -13,10 +13,14 @@
 package opt
 
 import (
+	"cmp"
 	"io"
 	"time"
 
 	"ww/internal/ir"
+	"ww/internal/opt/inline"
+	"ww/internal/opt/loop"
+	"ww/internal/opt/scalar"
 	"ww/internal/target"
 )
 
@@ -42,8 +46,27 @@ type Options struct {
 	// kept even if nothing uses them, so that they are checked.
 	MoveExposed func(*ir.Func) bool
 
+	// Storage, if not nil, is used in place of new memory.
+	Storage *Storage
+
 	// Time, if not nil, is told how long each run of a pass took.
 	Time func(pass string, elapsed time.Duration)
+}
+
+// Storage is the memory that most functions need, which one Run may leave for the next
+// unless it panics. The zero value is ready.
+type Storage struct {
+	driver driver
+	spare  funcPool
+
+	inliner      inline.Inliner
+	simplifier   scalar.Simplifier
+	cleaner      scalar.Cleaner
+	splitter     scalar.Splitter
+	threader     scalar.Threader
+	deadStores   scalar.DeadStores
+	hoister      loop.Hoister
+	reassociator loop.Reassociator
 }
 
 // A Failure is what Run panics with when a pass panics or breaks a function.
@@ -60,8 +83,11 @@ func (f *Failure) Error() string { return "pass " + f.Pass + ": " + f.Cause }
 // Run builds, optimises and emits the functions that m defines, including those added on
 // the way, but for internal ones that turn out not to be needed. The Func is valid only during emit, which may modify it.
 func Run(m *ir.Module, t *target.Target, bodies ir.Bodies, opts Options, emit func(*ir.Func)) {
-	passes := newPipeline(m, opts.MoveExposed)
-	s := scheduler{driver: newDriver(m, t, opts, passes), pipeline: passes, module: m, target: t, bodies: bodies, emit: emit}
+	storage := cmp.Or(opts.Storage, new(Storage))
+	storage.inliner.BeginModule()
+	passes := newPipeline(m, opts.MoveExposed, storage)
+	storage.driver.beginModule(m, t, opts, passes)
+	s := scheduler{driver: &storage.driver, pipeline: passes, spare: &storage.spare, module: m, target: t, bodies: bodies, emit: emit}
 	defer s.driver.explainPanic()
 	s.run()
 }

@@ -49,9 +49,9 @@ type pipeline struct {
 	last []*pass
 }
 
-func newPipeline(m *ir.Module, moveExposed func(*ir.Func) bool) *pipeline {
-	inliner := new(inline.Inliner)
-	passes := slices.Concat(inlinePasses(inliner), scalarPasses(moveExposed != nil), loopPasses(m), vectorPasses())
+func newPipeline(m *ir.Module, moveExposed func(*ir.Func) bool, s *Storage) *pipeline {
+	s.cleaner.KeepsLoads = moveExposed != nil
+	passes := slices.Concat(inlinePasses(&s.inliner), scalarPasses(s), loopPasses(m, s), vectorPasses())
 	named := func(names ...string) (list []*pass) {
 		for _, name := range names {
 			list = append(list, passes[slices.IndexFunc(passes, func(p *pass) bool { return p.name == name })])
@@ -90,7 +90,7 @@ func newPipeline(m *ir.Module, moveExposed func(*ir.Func) bool) *pipeline {
 	last := named("vectorize", "divide", "stride", "pack")
 	// Preheaders and abandoned vectors are left for the last clean, unreported.
 	lastClean := newPass("clean", always, named("clean")[0].steps...)
-	return &pipeline{inliner, early, late, slices.Concat(last, named("legalize"), []*pass{lastClean}, named("finish"))}
+	return &pipeline{&s.inliner, early, late, slices.Concat(last, named("legalize"), []*pass{lastClean}, named("finish"))}
 }
 
 // needed returns the passes without which a function could not be emitted.
@@ -119,8 +119,8 @@ func inlinePasses(inliner *inline.Inliner) []*pass {
 	}
 }
 
-func scalarPasses(keepsLoads bool) []*pass {
-	simplifier, cleaner := new(scalar.Simplifier), &scalar.Cleaner{KeepsLoads: keepsLoads}
+func scalarPasses(s *Storage) []*pass {
+	simplifier, cleaner := &s.simplifier, &s.cleaner
 	return []*pass{
 		newPass("simplify", edit.NewCode,
 			step{"GVN", simplifier.Run, loops, loops},
@@ -133,12 +133,12 @@ func scalarPasses(keepsLoads bool) []*pass {
 			step{"DCE again", cleaner.RemoveDeadControls, graph, loops},
 			step{"mark cold blocks", scalar.MarkCold, graph, loops},
 		),
-		newPass("split", edit.SlotAddresses, step{"SROA", new(scalar.Splitter).Run, graph, loops}),
-		newPass("thread", always, step{"thread jumps", new(scalar.Threader).Run, graph, nothing}, repairSSA()),
+		newPass("split", edit.SlotAddresses, step{"SROA", s.splitter.Run, graph, loops}),
+		newPass("thread", always, step{"thread jumps", s.threader.Run, graph, nothing}, repairSSA()),
 		newPass("tailcall", always, step{"eliminate tail recursion", new(scalar.TailCalls).Run, graph, nothing}),
 		newPass("ranges", always, step{"join range tests", scalar.JoinRangeTests, graph, nothing}),
 		newPass("select", edit.NewChoices, step{"if-conversion", scalar.ConvertBranches, loops, nothing}),
-		newPass("stores", always, step{"DSE", new(scalar.DeadStores).Run, graph, loops}),
+		newPass("stores", always, step{"DSE", s.deadStores.Run, graph, loops}),
 		newPass("merge", always,
 			step{"merge checks", scalar.MergeChecks, graph, nothing},
 			step{"merge stores", scalar.MergeStores, graph, loops},
@@ -152,13 +152,13 @@ func scalarPasses(keepsLoads bool) []*pass {
 	}
 }
 
-func loopPasses(m *ir.Module) []*pass {
+func loopPasses(m *ir.Module, s *Storage) []*pass {
 	return []*pass{
 		newPass("unroll", edit.FewerLoops, step{"unroll loops", loop.Unroll, loops, nothing}, repairSSA()),
 		newPass("rotate", always, step{"rotate loops", loop.Rotate, loops, nothing}, repairSSA()),
 		newPass("interleave", always, step{"interleave iterations", loop.Interleave, loops, nothing}, repairSSA()),
-		newPass("regroup", always, step{"reassociate", new(loop.Reassociator).Run, loops, loops}),
-		newPass("hoist", edit.SimplerLoops, preheaders(), step{"LICM", new(loop.Hoister).Run, loops, loops}),
+		newPass("regroup", always, step{"reassociate", s.reassociator.Run, loops, loops}),
+		newPass("hoist", edit.SimplerLoops, preheaders(), step{"LICM", s.hoister.Run, loops, loops}),
 		newPass("peel", always, step{"peel loops", new(loop.Peeler).Run, loops, nothing}, repairSSA()),
 		newPass("version", edit.SimplerLoops,
 			preheaders(),
@@ -189,7 +189,7 @@ func vectorPasses() []*pass {
 // Passes returns the names that Options.Disable accepts.
 func Passes() []string {
 	var names []string
-	all := newPipeline(ir.NewModule(), nil)
+	all := newPipeline(ir.NewModule(), nil, new(Storage))
 	for _, p := range slices.Concat(all.early, all.late, all.last) {
 		if !slices.Contains(names, p.name) && p.name != "legalize" {
 			names = append(names, p.name)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"ww/internal/ir"
@@ -57,6 +58,22 @@ func behavesAsBefore(t *target.Target, m *ir.Module, funcs []*ir.Func, opts Opti
 		err = fmt.Errorf("got %+v, want %+v", got, want)
 	}
 	return err
+}
+
+func TestStorageKeepsNothingOfAnEarlierModule(t *testing.T) {
+	const modules = 20
+	optimized := func(seed uint64, opts Options) string {
+		m, funcs := irgen.Generate(seed)
+		var text strings.Builder
+		Run(m, levelFor(seed), ir.NewStored(funcs), opts, func(f *ir.Func) { text.WriteString(f.String()) })
+		return text.String()
+	}
+	used := Options{Storage: new(Storage)}
+	for seed := range uint64(modules) {
+		if got, want := optimized(seed, used), optimized(seed, Options{}); got != want {
+			t.Fatalf("seed %d gives this in used storage:\n%s\nand this in new:\n%s", seed, got, want)
+		}
+	}
 }
 
 func seedCount() uint64 {

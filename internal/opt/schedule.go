@@ -28,8 +28,22 @@ type scheduler struct {
 	started, isPutOff, isWanted []bool
 
 	stack []frame
-	spare []*ir.Func
+	spare *funcPool
 }
+
+// A funcPool holds the Funcs that are not in use.
+type funcPool []*ir.Func
+
+func (p *funcPool) take() *ir.Func {
+	if len(*p) == 0 {
+		return new(ir.Func)
+	}
+	f := (*p)[len(*p)-1]
+	*p = (*p)[:len(*p)-1]
+	return f
+}
+
+func (p *funcPool) release(f *ir.Func) { *p = append(*p, f) }
 
 // A frame's function has been built, and its instructions before next name no
 // function that is yet to start.
@@ -68,7 +82,7 @@ func (s *scheduler) visit(root ir.SymID) {
 		f := top.f
 		s.stack = s.stack[:len(s.stack)-1]
 		s.finish(f)
-		s.spare = append(s.spare, f)
+		s.spare.release(f)
 	}
 }
 
@@ -94,21 +108,12 @@ func (s *scheduler) start(sym ir.SymID, importDepth int) {
 		return
 	}
 	*started = true
-	f := s.newFunc()
+	f := s.spare.take()
 	if !s.pipeline.inliner.BuildVariant(sym, f) {
 		s.bodies.Build(sym, f)
 	}
 	s.driver.inspect("build", f)
 	s.stack = append(s.stack, frame{f: f, importDepth: importDepth})
-}
-
-func (s *scheduler) newFunc() *ir.Func {
-	if len(s.spare) == 0 {
-		return new(ir.Func)
-	}
-	f := s.spare[len(s.spare)-1]
-	s.spare = s.spare[:len(s.spare)-1]
-	return f
 }
 
 func (s *scheduler) finish(f *ir.Func) {
@@ -140,11 +145,11 @@ func (s *scheduler) resume(sym ir.SymID) {
 		return
 	}
 	*isPutOff = false
-	f := s.newFunc()
+	f := s.spare.take()
 	f.CopyFrom(s.pipeline.inliner.KeptBody(sym))
 	s.driver.begin(f)
 	s.complete(f)
-	s.spare = append(s.spare, f)
+	s.spare.release(f)
 }
 
 // emitAfterCallees lets the back end know which registers those leave alone.

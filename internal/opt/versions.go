@@ -22,9 +22,9 @@ func (s *scheduler) complete(f *ir.Func) {
 	var newer *ir.Func
 	gains, mayGain := s.prospects()
 	if gains || mayGain {
-		newer = s.newFunc()
+		newer = s.spare.take()
 		newer.CopyFrom(f)
-		defer func() { s.spare = append(s.spare, newer) }()
+		defer s.spare.release(newer)
 	}
 	f.Level = s.target.Level
 	d.runAll(s.pipeline.last)

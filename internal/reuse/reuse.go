@@ -34,4 +34,20 @@ func Cell[T any, Index ~uint32](table *[]T, i Index) *T {
 	return &(*table)[i]
 }
 
-func grow[T any](table *[]T, i int) { *table = append(*table, make([]T, i+32-len(*table))...) }
+func grow[T any](table *[]T, i int) { *table = append(Roomy(*table), make([]T, i+32-len(*table))...) }
+
+// An Arena hands out slices that are all given up together. The zero value is ready.
+type Arena[T any] struct{ slab []T }
+
+// Take returns an empty slice with room for n elements, which have any value.
+func (a *Arena[T]) Take(n int) []T {
+	if len(a.slab)+n > cap(a.slab) {
+		a.slab = make([]T, 0, 2*cap(a.slab)+n)
+	}
+	at := len(a.slab)
+	a.slab = a.slab[:at+n]
+	return a.slab[at : at : at+n]
+}
+
+// Reset lets the storage of the slices that were taken be taken again.
+func (a *Arena[T]) Reset() { a.slab = a.slab[:0] }

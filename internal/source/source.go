@@ -140,11 +140,11 @@ func (f *File) lineNumber(index int) int {
 // A Cursor answers a run of nearby position queries, each in time proportional
 // to its distance from the last, so that one very long line stays linear.
 type Cursor struct {
-	file       *File
-	start, end Offset // of the current line
-	line       int
-	at         Offset // the last column query
-	column     int
+	file        *File
+	start, end  Offset // of the current line
+	index, line int
+	at          Offset // the last column query
+	column      int
 }
 
 // Cursor returns a new cursor over the file.
@@ -154,14 +154,28 @@ func (f *File) Cursor() Cursor { return Cursor{file: f} }
 func (c *Cursor) Line(at Offset) int {
 	if at < c.start || at >= c.end {
 		f := c.file
-		starts, i := f.lineStarts(), f.lineIndex(at)
+		starts := f.lineStarts()
+		i := c.findLine(starts, at)
 		c.start, c.end = starts[i], Offset(len(f.Text)+1)
 		if i+1 < len(starts) {
 			c.end = starts[i+1]
 		}
-		c.line, c.at, c.column = f.lineNumber(i), c.start, 1
+		c.index, c.line, c.at, c.column = i, f.lineNumber(i), c.start, 1
 	}
 	return c.line
+}
+
+// findLine returns the index of the line that holds the offset, which is most often just ahead.
+func (c *Cursor) findLine(starts []Offset, at Offset) int {
+	const near = 8
+	i := c.index
+	if at < starts[i] || i+near >= len(starts) || at >= starts[i+near] {
+		return c.file.lineIndex(at)
+	}
+	for at >= starts[i+1] {
+		i++
+	}
+	return i
 }
 
 // Column returns the column of the offset.

@@ -27,6 +27,20 @@ func TestCursorMovesBothWays(t *testing.T) {
 	}
 }
 
+func TestCursorFindsLinesAtAnyDistance(t *testing.T) {
+	const lines, width = 24, 2
+	f := FromText("n", "p", strings.Repeat("a\n", lines))
+	for from := range Offset(lines*width + 1) {
+		for to := range Offset(lines*width + 1) {
+			c := f.Cursor()
+			c.Line(from)
+			if got, want := c.Line(to), int(to/width)+1; got != want {
+				t.Fatalf("from offset %d to %d: got line %d, want %d", from, to, got, want)
+			}
+		}
+	}
+}
+
 func TestAnchoredLinesAreTheOriginals(t *testing.T) {
 	f := FromText("n", "p", "a\nb\nc\nd\n").Anchored([]Anchor{{Offset: 2, Line: 40}, {Offset: 6, Line: 7}})
 	for at, want := range map[Offset]int{0: 1, 2: 40, 4: 41, 6: 7} {

@@ -7,6 +7,7 @@ package syntax
 
 import (
 	"iter"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -166,6 +167,15 @@ func (f *File) NumNodes() int { return len(f.nodes) }
 
 // NumNames returns one more than the largest NameID.
 func (f *File) NumNames() int { return len(f.names) }
+
+// Prefetch brings a run of nodes into the processor's cache. Reading them in order
+// overlaps the misses, which a walk down the tree would wait for one by one.
+func (f *File) Prefetch(first, last Node) {
+	const nodesInLine = 2
+	for n := first; n <= last; n += nodesInLine {
+		runtime.KeepAlive(f.nodes[n].kind)
+	}
+}
 
 // DeclNodes returns the first and last nodes of the declaration Decls[i].
 func (f *File) DeclNodes(i int) (first, last Node) {

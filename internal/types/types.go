@@ -148,10 +148,13 @@ func (t *Type) Definition() *Type {
 // Under returns t without its names and error marks.
 func (t *Type) Under() *Type {
 	if t.under == nil {
-		t.under = t.Definition().Under()
+		t.findUnder()
 	}
 	return t.under
 }
+
+// findUnder is apart so that Under can be inlined.
+func (t *Type) findUnder() { t.under = t.Definition().Under() }
 
 // Is reports whether t's underlying type is of the kind.
 func (t *Type) Is(k Kind) bool { return t.Under().Kind == k }

@@ -69,7 +69,13 @@ func (a *Aliases) Compute(f *Func) {
 	for _, id := range f.CFG.Order {
 		b := f.F.Block(id)
 		for _, v := range b.Insts {
-			a.visit(v, f.F.Inst(v))
+			in := f.F.Inst(v)
+			x, y, z := in.Padded()
+			usesAddress := a.origins[x].Object|a.origins[y].Object|a.origins[z].Object != UnknownObject
+			// Only what has no operands makes an address from nothing.
+			if usesAddress || x == ir.None || in.Op.Is(ir.Calls) {
+				a.visit(v, in)
+			}
 		}
 		a.use(b.Control, Escapes)
 		a.escapeAll(b.Results)
@@ -86,9 +92,6 @@ func (a *Aliases) visit(v ir.Value, in *ir.Inst) {
 	case ir.SlotAddr, ir.SymAddr, ir.ThreadAddr:
 		a.origins[v] = a.derive(in)
 	case ir.Add, ir.Sub:
-		if a.origins[x].Object|a.origins[y].Object == UnknownObject {
-			return
-		}
 		a.origins[v] = a.derive(in)
 		if a.origins[v].Object == UnknownObject {
 			a.escapeAll(in.Operands())

@@ -32,6 +32,11 @@ type Func struct {
 	readOnly []bool // by symbol
 }
 
+// BeginModule forgets what was known of another module's functions.
+func (f *Func) BeginModule(m *ir.Module, t *target.Target) {
+	f.Module, f.Target, f.readOnly = m, t, f.readOnly[:0]
+}
+
 // Body returns the reachable blocks other than the entry, in reverse postorder.
 func (f *Func) Body() []ir.BlockID { return f.CFG.Order[1:] }
 

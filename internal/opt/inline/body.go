@@ -28,6 +28,25 @@ type measures struct {
 	callsKeptBody bool
 }
 
+// A bodyStore is the storage of one module's bodies.
+type bodyStore struct {
+	insts     reuse.Arena[ir.Inst]
+	positions reuse.Arena[ir.Pos]
+	blocks    reuse.Arena[ir.Block]
+	edges     reuse.Arena[ir.Edge]
+	values    reuse.Arena[ir.Value]
+	notes     reuse.Arena[ir.Note]
+}
+
+func (s *bodyStore) reset() {
+	s.insts.Reset()
+	s.positions.Reset()
+	s.blocks.Reset()
+	s.edges.Reset()
+	s.values.Reset()
+	s.notes.Reset()
+}
+
 // A summary is what callers know of a function.
 type summary struct {
 	body *body // nil unless it is worth copying
@@ -113,7 +132,7 @@ func (n *Inliner) measure() (m measures, calledParams uint64) {
 	return m, calledParams
 }
 
-// capture copies the function, in a few allocations of just the right size.
+// capture copies the function, into just as much storage as it needs.
 func (n *Inliner) capture(m measures) *body {
 	f, order := n.F, n.CFG.Order
 	var insts, values, edges int
@@ -128,12 +147,13 @@ func (n *Inliner) capture(m measures) *body {
 		Sym:    f.Sym,
 		Sig:    f.Sig,
 		Slots:  slices.Clone(f.Slots),
-		Insts:  make([]ir.Inst, 1, insts+1),
-		Pos:    make([]ir.Pos, 1, insts+1),
-		Blocks: make([]ir.Block, len(order)),
+		Insts:  append(n.store.insts.Take(insts+1), ir.Inst{}),
+		Pos:    append(n.store.positions.Take(insts+1), ir.NoPos),
+		Blocks: n.store.blocks.Take(len(order))[:len(order)],
+		Lists:  n.store.values.Take(len(f.Lists)),
+		Notes:  ir.Notes{All: n.store.notes.Take(len(f.Notes.All))},
 	}}
-	valueSpace := make([]ir.Value, 0, insts+values)
-	edgeSpace := make([]ir.Edge, 0, edges)
+	valueSpace, edgeSpace := n.store.values.Take(insts+values), n.store.edges.Take(edges)
 
 	n.resetCopies(f)
 	clear(n.copies) // notes may name values that are gone
@@ -150,7 +170,8 @@ func (n *Inliner) capture(m measures) *body {
 			n.copies[v] = kept.NewInst(ir.Inst{Op: ir.Param, Type: f.TypeOf(v), Args: [3]ir.Value{ir.Value(i)}}, ir.NoPos)
 		}
 		for _, v := range from.Insts {
-			n.copies[v] = kept.NewInst(n.translate(f, &kept.Func, f.Insts[v]), f.Pos[v])
+			n.copies[v] = kept.NewInst(f.Insts[v], f.Pos[v])
+			n.translate(f, &kept.Func, n.copies[v])
 		}
 		start := len(edgeSpace)
 		for _, e := range from.Succs {

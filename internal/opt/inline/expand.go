@@ -28,14 +28,14 @@ func (x *expander) resetCopies(f *ir.Func) {
 	x.copies[ir.None] = ir.None
 }
 
-// translate returns an instruction of src as one of dst, given the copies of its operands.
-func (x *expander) translate(src, dst *ir.Func, in ir.Inst) ir.Inst {
-	x.mapValues(in.Operands())
+// translate makes an instruction that was copied from src to dst name the copies of its operands.
+func (x *expander) translate(src, dst *ir.Func, copied ir.Value) {
+	in := dst.Inst(copied)
+	in.Renumber(x.copies)
 	if in.Op.Is(ir.Calls) {
-		in.Args[2] = dst.NewList(src.CallArgs(&in))
-		x.mapValues(dst.CallArgs(&in))
+		in.Args[2] = dst.NewList(src.CallArgs(in))
+		x.mapValues(dst.CallArgs(in))
 	}
-	return in
 }
 
 func (x *expander) mapValues(values []ir.Value) {
@@ -110,7 +110,8 @@ func (n *Inliner) copyInsts(callee *body, b *ir.Block) {
 			n.copies[v] = n.Fold.Leaf(in)
 		default:
 			n.Pos = n.move(callee.Pos[v])
-			n.copies[v] = n.Emit(n.translate(&callee.Func, n.F, in))
+			n.copies[v] = n.Emit(in)
+			n.translate(&callee.Func, n.F, n.copies[v])
 		}
 	}
 }

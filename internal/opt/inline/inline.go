@@ -44,6 +44,7 @@ const (
 type Inliner struct {
 	*edit.Editor
 	summaries    []summary // by symbol
+	store        bodyStore
 	variants     map[variant]ir.SymID
 	waits        analysis.Waits
 	caller       caller
@@ -54,6 +55,12 @@ type Inliner struct {
 	// unlikely are the blocks that call a cold function.
 	unlikely []ir.BlockID
 	expander
+}
+
+// BeginModule forgets another module's functions.
+func (n *Inliner) BeginModule() {
+	n.summaries, n.variants, n.caller = n.summaries[:0], nil, caller{}
+	n.store.reset()
 }
 
 // A caller is what inlining has done to a function so far.

@@ -11,6 +11,9 @@ import (
 // This file is dead code elimination, of instructions and of block parameters:
 // it marks what effects and exits read, and sweeps the rest. Every branch counts
 // as needed, so a loop that does nothing still does it forever.
+//
+// Marking is one walk backwards, which meets each value after its uses. The exception
+// is what a back edge passes, whose definitions are followed from a work list.
 
 // RemoveDeadCode is the first step of clean.
 func (c *Cleaner) RemoveDeadCode(e *edit.Editor) edit.Changes {
@@ -19,8 +22,7 @@ func (c *Cleaner) RemoveDeadCode(e *edit.Editor) edit.Changes {
 	c.position = reuse.Dirty(c.position, len(c.F.Insts))
 	c.replaceTrivialParams()
 	for _, id := range slices.Backward(c.CFG.Order) {
-		c.markRoots(c.F.Block(id))
-		c.markOperands()
+		c.markBlock(id)
 	}
 	c.Replaced.Reset()
 	leaves := len(c.F.Blocks[ir.Entry].Insts)
@@ -45,21 +47,58 @@ func (c *Cleaner) replaceTrivialParams() {
 	}
 }
 
-func (c *Cleaner) markRoots(b *ir.Block) {
-	c.need(&b.Control)
-	c.needAll(b.Results)
-	for _, v := range b.Insts {
-		if in := c.F.Inst(v); in.Op.Is(ir.Effect) || c.KeepsLoads && c.loadsThroughPointer(in) {
-			c.need(&v)
+func (c *Cleaner) markBlock(id ir.BlockID) {
+	b, live := c.F.Block(id), c.live
+	c.mark(&b.Control)
+	c.markAll(b.Results)
+	for _, v := range slices.Backward(b.Insts) {
+		in := c.F.Inst(v)
+		if !live[v] && !c.isRoot(in) {
+			continue
+		}
+		c.Replaced.InInst(c.F, in)
+		x, y, z := in.Padded()
+		live[v], live[x], live[y], live[z] = true, true, true, true
+		if in.Op.Is(ir.Calls) {
+			c.markAll(c.F.CallArgs(in))
+		}
+	}
+	for i, param := range b.Params {
+		if live[param] {
+			c.markArguments(id, i)
+		}
+	}
+	c.followWork()
+}
+
+// markArguments marks what the edges to a block give to one of its parameters.
+func (c *Cleaner) markArguments(id ir.BlockID, index int) {
+	for _, p := range c.CFG.Preds(id) {
+		if arg := &c.F.Edge(p).Args[index]; c.CFG.Retreats(p.From, id) {
+			c.need(arg)
+		} else {
+			c.mark(arg)
 		}
 	}
 }
 
-func (c *Cleaner) loadsThroughPointer(in *ir.Inst) bool {
-	return in.Op == ir.Load && !c.F.Insts[in.Args[0]].Op.Is(ir.Leaf)
+func (c *Cleaner) markAll(uses []ir.Value) {
+	for i := range uses {
+		c.mark(&uses[i])
+	}
 }
 
-func (c *Cleaner) markOperands() {
+// mark brings a use up to date, and marks its value, which the walk has yet to meet.
+func (c *Cleaner) mark(use *ir.Value) {
+	*use = c.Replaced.Of(*use)
+	c.live[*use] = true
+}
+
+func (c *Cleaner) isRoot(in *ir.Inst) bool {
+	return in.Op.Is(ir.Effect) || c.KeepsLoads && in.Op == ir.Load && !c.F.Insts[in.Args[0]].Op.Is(ir.Leaf)
+}
+
+func (c *Cleaner) followWork() {
 	for len(c.work) > 0 {
 		v := c.work[len(c.work)-1]
 		c.work = c.work[:len(c.work)-1]
@@ -82,7 +121,7 @@ func (c *Cleaner) needAll(uses []ir.Value) {
 	}
 }
 
-// need marks the value at a use, which it first brings up to date.
+// need is mark for a value that the walk may have passed.
 func (c *Cleaner) need(use *ir.Value) {
 	v := c.Replaced.Of(*use)
 	*use = v
