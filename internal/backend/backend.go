@@ -31,8 +31,11 @@ type Options struct {
 // An Arch is a processor's part of the back end.
 type Arch interface {
 	Machine() *obj.Machine
-	// NewGenerator returns one for a module. The listing is nil if none is wanted.
-	NewGenerator(syms *mc.Symbols, listing *mc.Listing, options Options) Generator
+	// NewBaseline returns the generator of -O0, for a module. The listing is nil if none is wanted.
+	NewBaseline(syms *mc.Symbols, listing *mc.Listing) Generator
+	// NewOptimizing returns the other generator, which takes no variadic function.
+	// If verify is set, it checks each register allocation.
+	NewOptimizing(syms *mc.Symbols, listing *mc.Listing, verify bool) Generator
 	// NewInstructionSet returns one for an assembly file.
 	NewInstructionSet() gas.InstructionSet
 }
@@ -47,12 +50,13 @@ type Generator interface {
 
 // A Builder makes the object of one module, which may grow meanwhile.
 type Builder struct {
-	arch      Arch
-	module    *ir.Module
-	options   Options
-	syms      *mc.Symbols
-	listing   *mc.Listing // nil if none is wanted
-	generator Generator
+	arch    Arch
+	module  *ir.Module
+	options Options
+	syms    *mc.Symbols
+	listing *mc.Listing // nil if none is wanted
+	// optimizing is nil unless the options ask for it. last made the last function.
+	baseline, optimizing, last Generator
 
 	staticSymbol func(id uint32) obj.SymID
 }
@@ -63,7 +67,10 @@ func New(arch Arch, m *ir.Module, options Options) *Builder {
 	if options.Listing != nil {
 		b.listing = &mc.Listing{Symbols: b.syms}
 	}
-	b.generator = arch.NewGenerator(b.syms, b.listing, options)
+	b.baseline = arch.NewBaseline(b.syms, b.listing)
+	if options.Optimize {
+		b.optimizing = arch.NewOptimizing(b.syms, b.listing, options.Verify)
+	}
 	b.staticSymbol = func(id uint32) obj.SymID { return b.syms.Of(ir.SymID(id)) }
 	return b
 }
@@ -76,7 +83,11 @@ func (b *Builder) Func(f *ir.Func) {
 		}
 	}
 	b.beginListing(f.Sym, &obj.Piece{Kind: obj.Text, Align: functionAlign})
-	piece := b.generator.Func(f)
+	b.last = b.baseline
+	if b.optimizing != nil && !b.module.Sigs[f.Sig].Variadic && !b.module.Syms[f.Sym].NeverOptimize {
+		b.last = b.optimizing
+	}
+	piece := b.last.Func(f)
 	piece.Align = max(piece.Align, functionAlign)
 	b.define(f.Sym, piece)
 }
@@ -84,7 +95,7 @@ func (b *Builder) Func(f *ir.Func) {
 // LastFunc describes the function that was just added. It is good until the next.
 func (b *Builder) LastFunc(sym ir.SymID) debuginfo.Code {
 	piece := &b.syms.Object.Pieces[len(b.syms.Object.Pieces)-1]
-	return debuginfo.Code{Sym: b.syms.Of(sym), Piece: piece, Frame: b.generator.Frame(), Symbol: b.staticSymbol}
+	return debuginfo.Code{Sym: b.syms.Of(sym), Piece: piece, Frame: b.last.Frame(), Symbol: b.staticSymbol}
 }
 
 // Object returns the object so far.

@@ -9,8 +9,6 @@
 package amd64
 
 import (
-	"ww/internal/arch/amd64/abi"
-	"ww/internal/arch/amd64/asm"
 	"ww/internal/arch/amd64/att"
 	"ww/internal/arch/amd64/baseline"
 	"ww/internal/arch/amd64/isel"
@@ -18,8 +16,6 @@ import (
 	"ww/internal/backend"
 	"ww/internal/backend/gas"
 	"ww/internal/backend/mc"
-	"ww/internal/debuginfo"
-	"ww/internal/ir"
 	"ww/internal/obj"
 )
 
@@ -29,41 +25,10 @@ type Backend struct{}
 func (Backend) Machine() *obj.Machine                 { return reloc.Machine() }
 func (Backend) NewInstructionSet() gas.InstructionSet { return att.New() }
 
-func (Backend) NewGenerator(syms *mc.Symbols, listing *mc.Listing, options backend.Options) backend.Generator {
-	g, layouts := &generator{}, &abi.Layouts{}
-	g.code.Listing = listing
-	g.baseline = baseline.New(syms, layouts)
-	if options.Optimize {
-		g.isel = isel.New(syms, layouts, options.Verify)
-	}
-	return g
+func (Backend) NewBaseline(syms *mc.Symbols, listing *mc.Listing) backend.Generator {
+	return baseline.New(syms, listing)
 }
 
-// A generator gives each function to one of the two code generators.
-type generator struct {
-	code       asm.Buffer
-	baseline   *baseline.Generator
-	isel       *isel.Generator // nil unless optimising
-	isSelected bool            // isel made the last function
-}
-
-func (g *generator) Func(f *ir.Func) obj.Piece {
-	g.code.Reset()
-	g.code.SetPos(f.Module.Syms[f.Sym].Pos)
-	g.isSelected = g.isel != nil && !f.Module.Sigs[f.Sig].Variadic && !f.Module.Syms[f.Sym].NeverOptimize
-	if g.isSelected {
-		g.isel.Func(f, &g.code)
-	} else {
-		g.baseline.Func(f, &g.code)
-	}
-	piece := g.code.Finish()
-	piece.Unwind = g.code.Unwind()
-	return piece
-}
-
-func (g *generator) Frame() debuginfo.Frame {
-	if g.isSelected {
-		return debuginfo.Frame{Locations: g.isel.Locations()}
-	}
-	return debuginfo.Frame{Slots: g.baseline.Slots(), SlotBase: -abi.ArgsFromFrame}
+func (Backend) NewOptimizing(syms *mc.Symbols, listing *mc.Listing, verify bool) backend.Generator {
+	return isel.New(syms, listing, verify)
 }

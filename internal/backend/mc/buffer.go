@@ -31,6 +31,7 @@ type Buffer struct {
 	fixups []fixup
 	relocs []obj.Reloc // with offsets into code
 	lines  []line
+	frames []frameChange
 	pos    ir.Pos
 	align  uint32
 
@@ -72,7 +73,7 @@ type literal struct {
 func (b *Buffer) Reset() {
 	b.Code, b.gaps, b.labels, b.fixups = b.Code[:0], b.gaps[:0], b.labels[:0], b.fixups[:0]
 	b.relocs, b.lines, b.pos, b.align = b.relocs[:0], b.lines[:0], ir.NoPos, 0
-	b.tables, b.tableTargets = b.tables[:0], b.tableTargets[:0]
+	b.frames, b.tables, b.tableTargets = b.frames[:0], b.tables[:0], b.tableTargets[:0]
 	for _, l := range b.literals {
 		delete(b.literalIndex, l.bits)
 	}

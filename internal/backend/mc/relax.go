@@ -31,15 +31,16 @@ type Encoder interface {
 type Jump struct {
 	To Label
 	// Form is the Encoder's own name for the jump, such as its condition.
-	Form uint8
+	Form uint32
 	// Short and Long are the sizes of the forms, in bytes.
 	Short, Long uint8
-	// ReachBits is the width of the signed distances, from its end, that the short form reaches.
-	ReachBits uint8
+	// ReachBits is the width of the signed distances that the short form reaches.
+	// It measures them from Origin bytes before its end.
+	ReachBits, Origin uint8
 }
 
 func (j *Jump) reaches(distance int32) bool {
-	beyond := distance >> (j.ReachBits - 1)
+	beyond := (distance + int32(j.Origin)) >> (j.ReachBits - 1)
 	return beyond == 0 || beyond == -1
 }
 

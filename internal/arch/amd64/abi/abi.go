@@ -21,8 +21,6 @@ const (
 
 	// StackAlign is what the stack pointer is a multiple of at a call.
 	StackAlign = 16
-	// ArgsFromFrame is the offset of the stack arguments from a callee's RBP.
-	ArgsFromFrame = 16
 )
 
 // IntArg returns the register of integer argument number i.

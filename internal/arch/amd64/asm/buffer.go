@@ -16,18 +16,47 @@ type Label = mc.Label
 type Buffer struct {
 	mc.Buffer
 	// Vex, unless it is Legacy, is given to the SSE instructions that have none. Their Dst is also their With.
-	Vex    Vex
-	frames []frameChange
+	Vex Vex
 }
+
+// NewBuffer returns one that tells a listing of its code, unless that is nil.
+func NewBuffer(listing *mc.Listing) *Buffer { return &Buffer{Buffer: mc.Buffer{Listing: listing}} }
 
 // Reset empties the buffer for another piece.
 func (b *Buffer) Reset() {
 	b.Buffer.Reset()
-	b.frames, b.Vex = b.frames[:0], Legacy
+	b.Vex = Legacy
 }
 
 // Finish returns what has been appended: see mc.Buffer.Finish.
 func (b *Buffer) Finish() obj.Piece { return b.Buffer.Finish(Encoder{}) }
+
+// FinishFunction is Finish for code that has described its frames.
+func (b *Buffer) FinishFunction() obj.Piece {
+	piece := b.Finish()
+	piece.Unwind = b.Unwind(Unwinding())
+	return piece
+}
+
+// Unwinding returns how frames are described.
+func Unwinding() *mc.Unwinding { return &unwinding }
+
+var unwinding = mc.Unwinding{
+	CodeUnit: 1, FramePointer: 6, StackPointer: 7, ReturnAddress: 16, CallPushes: true,
+	Columns: [64]byte{
+		RAX: 0, 2, 1, 3, 7, 6, 4, 5,
+		R8: 8, 9, 10, 11, 12, 13, 14, 15,
+		X0: 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32,
+	},
+}
+
+// Link appends the code that starts a frame.
+func (b *Buffer) Link() {
+	b.Op1(PUSH, Unsized, R(RBP))
+	b.SetFrame(mc.Frame{Stage: mc.Pushed})
+	b.Op2(MOV, Q, R(RBP), R(RSP))
+	b.SetFrame(mc.Frame{Stage: mc.Linked})
+}
 
 // Literal returns sixteen aligned bytes, which Finish puts after the code.
 func (b *Buffer) Literal(low, high uint64) Operand { return LabelMem(b.Buffer.Literal(low, high)) }
@@ -57,14 +86,14 @@ func (b *Buffer) LoadThreadAddress(s *mc.Symbols, dst Reg, id ir.SymID) {
 }
 
 // A jump's mc.Jump.Form is its Cond, or else this.
-const always = uint8(numConds)
+const always = uint32(numConds)
 
 const shortJump = 2 // bytes
 
 func (b *Buffer) addJump(in *Inst) {
 	j := mc.Jump{To: Label(in.Dst.id), Form: always, Short: shortJump, Long: 5, ReachBits: 8}
 	if in.Op == J {
-		j.Form, j.Long = uint8(in.Cond), 6
+		j.Form, j.Long = uint32(in.Cond), 6
 	}
 	b.AddJump(j)
 }
@@ -83,11 +112,11 @@ func (Encoder) AppendJump(out []byte, j mc.Jump, size uint32, distance int32) []
 	case size == shortJump && j.Form == always:
 		return append(out, 0xEB, byte(distance))
 	case size == shortJump:
-		return append(out, 0x70+j.Form, byte(distance))
+		return append(out, 0x70+byte(j.Form), byte(distance))
 	case j.Form == always:
 		out = append(out, 0xE9)
 	default:
-		out = append(out, 0x0F, 0x80+j.Form)
+		out = append(out, 0x0F, 0x80+byte(j.Form))
 	}
 	return binary.LittleEndian.AppendUint32(out, uint32(distance))
 }

@@ -1,10 +1,5 @@
-// Package baseline is the code generator of -O0. It makes one pass over a function,
-// with a template for each IR instruction.
-//
-// Package frame has planned how each value is kept. A template asks registers.go for
-// its operands, appends a few instructions, and says which register has its result.
-// Variables live in their slots and each assignment is a store, so a debugger can read
-// and change them at any statement. "total += items[i]" becomes:
+// Package baseline is the templates of x86-64, for the code generator of -O0: see
+// package template. "total += items[i]" becomes:
 //
 //	movq  i(%rsp), %rax
 //	cmpq  length(%rsp), %rax
@@ -16,90 +11,62 @@
 //
 // RBP links the frames, for debuggers and backtraces. The code reaches its own frame
 // through RSP: each callee reloads RBP from memory, and accesses would wait for that.
-//
-// The optimiser is tested against this code, so the two share no rule of selection.
 package baseline
 
 import (
 	"ww/internal/arch/amd64/abi"
 	"ww/internal/arch/amd64/asm"
+	"ww/internal/backend"
 	"ww/internal/backend/frame"
 	"ww/internal/backend/mc"
+	"ww/internal/backend/template"
 	"ww/internal/ir"
+	"ww/internal/obj"
 )
 
-// A Generator turns the functions of one module into code, one at a time.
-type Generator struct {
-	syms    *mc.Symbols
-	layouts *abi.Layouts
+// scratch never holds a value. Loading a constant into an SSE register changes it.
+const scratch = asm.R11
 
-	f     *ir.Func
-	out   *asm.Buffer
-	frame frame.Frame
-	rules frame.Rules
-	registers
-	// depth is how far RSP is below RBP.
-	depth int32
-	// firstBlock is the label of block 0. The other blocks' labels follow it.
-	firstBlock asm.Label
-	failures   []failure
-	detours    []detour
-	table      []asm.Label
+const integers, floats = template.Integers, template.Floats
+
+// A generator implements template.Machine.
+type generator struct {
+	template.Generator[asm.Reg]
+	syms     *mc.Symbols
+	layouts  abi.Layouts
+	out      *asm.Buffer
+	failures []failure
 }
 
 // New returns a generator for the module whose symbols are given.
-func New(syms *mc.Symbols, layouts *abi.Layouts) *Generator {
-	rules := frame.Rules{
+func New(syms *mc.Symbols, listing *mc.Listing) backend.Generator {
+	const sse asm.RegSet = 0xffff << asm.X0
+	g := &generator{syms: syms, out: asm.NewBuffer(listing)}
+	rules := template.Rules[asm.Reg]{Scratch: scratch, Rules: frame.Rules{
 		StackAlign:   abi.StackAlign,
 		SaveAreaSize: 8*abi.NumIntArgs + 16*abi.NumFloatArgs,
 		MaxScale:     8,
-		StackArgs:    func(m *ir.Module, sig ir.SigID) int64 { return layouts.Of(m, sig).StackSize },
-	}
-	return &Generator{syms: syms, layouts: layouts, rules: rules}
+		StackArgs:    func(m *ir.Module, sig ir.SigID) int64 { return g.layouts.Of(m, sig).StackSize },
+	}}
+	rules.Classes[integers] = uint64(abi.CallerSaved &^ sse &^ (1 << scratch))
+	rules.Classes[floats] = uint64(sse)
+	g.Init(g, rules, &g.out.Buffer)
+	return g
 }
 
-// Func appends the code of a function.
-func (g *Generator) Func(f *ir.Func, out *asm.Buffer) {
-	g.f, g.out, g.failures = f, out, g.failures[:0]
-	g.frame.LayOut(f, &g.rules)
-	g.depth = g.frame.Size
-	g.resetRegisters()
-	g.firstBlock = out.NewLabels(len(f.Blocks))
+func (g *generator) Func(f *ir.Func) obj.Piece {
+	g.out.Reset()
+	g.failures = g.failures[:0]
+	g.Begin(f)
 	g.prologue()
-	blocks := g.frame.Blocks
-	for i, b := range blocks {
-		next := ir.Entry // to which no edge leads
-		if i+1 < len(blocks) {
-			next = blocks[i+1]
-		}
-		g.block(b, next)
-	}
+	g.Blocks()
 	for i := range g.failures {
 		g.fail(&g.failures[i])
 	}
+	return g.out.FinishFunction()
 }
 
-// Slots returns how far each slot of the last function is from RBP.
-func (g *Generator) Slots() []int32 { return g.frame.Slots }
-
-func (g *Generator) block(b, next ir.BlockID) {
-	block := g.f.Block(b)
-	g.out.Bind(g.label(b))
-	for _, v := range block.Insts {
-		if in := g.f.Inst(v); in.Type == ir.Void || g.kind(v) >= frame.Temporary {
-			g.out.SetPos(g.f.Pos[v])
-			g.inst(v, in)
-			g.unlock()
-		}
-	}
-	g.out.SetPos(block.Pos)
-	g.exit(block, next)
-	g.forget()
-}
-
-func (g *Generator) label(b ir.BlockID) asm.Label { return g.firstBlock + asm.Label(b) }
-
-func (g *Generator) inst(v ir.Value, in *ir.Inst) {
+func (g *generator) Inst(v ir.Value, in *ir.Inst) {
 	switch in.Op {
 	case ir.Nop:
 	case ir.Store:
@@ -115,17 +82,15 @@ func (g *Generator) inst(v ir.Value, in *ir.Inst) {
 	case ir.VaStart:
 		g.vaStart(in)
 	default:
-		g.define(v, g.compute(in))
+		g.Define(v, g.compute(in))
 	}
 }
 
-func (g *Generator) kind(v ir.Value) frame.Kind { return g.frame.Values[v].Kind }
-
-func (g *Generator) sizeOf(v ir.Value) asm.Size { return asm.SizeOf(g.f.TypeOf(v)) }
+func (g *generator) sizeOf(v ir.Value) asm.Size { return asm.SizeOf(g.F.TypeOf(v)) }
 
 // number returns a constant that an instruction can hold.
-func (g *Generator) number(v ir.Value) (n int64, ok bool) {
-	in := g.f.Inst(v)
+func (g *generator) number(v ir.Value) (n int64, ok bool) {
+	in := g.F.Inst(v)
 	return in.Int(), in.Op == ir.Const && fits32(in.Int())
 }
 

@@ -3,21 +3,22 @@ package baseline
 import (
 	"ww/internal/arch/amd64/abi"
 	"ww/internal/arch/amd64/asm"
+	"ww/internal/backend/mc"
 	"ww/internal/ir"
 )
 
-func (g *Generator) prologue() {
-	f, out := g.f, g.out
+func (g *generator) prologue() {
+	f, out := g.F, g.out
 	sig, layout := &f.Module.Sigs[f.Sig], g.layouts.Of(f.Module, f.Sig)
 	out.Link()
-	abi.GrowStack(out, g.frame.Size)
+	abi.GrowStack(out, g.Plan.Size)
 	if sig.Variadic {
 		g.saveArgumentRegisters()
 	}
 	params := f.Block(ir.Entry).Params
 	for i, at := range layout.Args {
 		if !at.OnStack() {
-			g.define(params[i], at.Reg)
+			g.Define(params[i], at.Reg)
 		}
 	}
 	for i, at := range layout.Args {
@@ -26,45 +27,45 @@ func (g *Generator) prologue() {
 			if sig.Args[i].Passing == ir.ByValue {
 				op = asm.LEA
 			}
-			g.define(params[i], g.produce(op, asm.Q, asm.Mem(asm.RBP, abi.ArgsFromFrame+at.Offset)))
+			g.Define(params[i], g.produce(op, asm.Q, asm.Mem(asm.RBP, mc.FrameRecordSize+at.Offset)))
 		}
 	}
-	g.unlock()
+	g.Unlock()
 }
 
-func (g *Generator) epilogue(results []ir.Value) {
-	for i, r := range g.layouts.Of(g.f.Module, g.f.Sig).Results {
-		g.takeIn(r, results[i])
+func (g *generator) Return(results []ir.Value) {
+	for i, r := range g.layouts.Of(g.F.Module, g.F.Sig).Results {
+		g.TakeIn(r, results[i])
 	}
 	// LEAVE would make RSP wait for RBP.
-	if g.depth > 0 {
-		g.out.Op2(asm.ADD, asm.Q, asm.R(asm.RSP), asm.Imm(int64(g.depth)))
+	if g.Depth > 0 {
+		g.out.Op2(asm.ADD, asm.Q, asm.R(asm.RSP), asm.Imm(int64(g.Depth)))
 	}
 	g.out.Op1(asm.POP, asm.Unsized, asm.R(asm.RBP))
-	g.out.SetFrame(asm.Frame{})
+	g.out.SetFrame(mc.Frame{})
 	g.out.Op0(asm.RET)
-	g.out.SetFrame(asm.Frame{Stage: asm.Linked})
+	g.out.SetFrame(mc.Frame{Stage: mc.Linked})
 }
 
 // call stores the stack arguments first, since copying one may itself be a call.
-func (g *Generator) call(in *ir.Inst) {
-	m, args := g.f.Module, g.f.CallArgs(in)
+func (g *generator) call(in *ir.Inst) {
+	m, args := g.F.Module, g.F.CallArgs(in)
 	sig, layout := &m.Sigs[in.Sig()], g.layouts.Of(m, in.Sig())
 	for i, at := range layout.Args {
 		if at.OnStack() {
 			g.passOnStack(asm.Mem(asm.RSP, at.Offset), sig.Args[i], args[i])
-			g.unlock()
+			g.Unlock()
 		}
 	}
 	for i, at := range layout.Args {
 		if !at.OnStack() {
-			g.takeIn(at.Reg, args[i])
+			g.TakeIn(at.Reg, args[i])
 		}
 	}
 	if in.Op == ir.CallIndirect {
-		g.load(scratch, in.Args[0])
+		g.Load(scratch, in.Args[0])
 	}
-	g.spillAll()
+	g.SpillAll()
 	if sig.Variadic {
 		g.loadNumber(asm.RAX, uint64(layout.Floats))
 	}
@@ -75,12 +76,12 @@ func (g *Generator) call(in *ir.Inst) {
 	}
 }
 
-func (g *Generator) passOnStack(dst asm.Operand, arg ir.Arg, v ir.Value) {
+func (g *generator) passOnStack(dst asm.Operand, arg ir.Arg, v ir.Value) {
 	if arg.Passing == ir.ByValue {
 		g.copy(dst, g.address(v, 0), arg.Size)
 		return
 	}
-	g.load(scratch, v)
+	g.Load(scratch, v)
 	g.out.Op2(asm.MOV, asm.Q, dst, asm.R(scratch))
 }
 
@@ -88,8 +89,8 @@ func (g *Generator) passOnStack(dst asm.Operand, arg ir.Arg, v ir.Value) {
 func intsSaved(n int) int32   { return 8 * int32(n) }
 func floatsSaved(n int) int32 { return intsSaved(abi.NumIntArgs) + 16*int32(n) }
 
-func (g *Generator) saveArgumentRegisters() {
-	area := g.inFrame(g.frame.SaveArea)
+func (g *generator) saveArgumentRegisters() {
+	area := g.inFrame(g.Plan.SaveArea)
 	for i := range abi.NumIntArgs {
 		g.out.Op2(asm.MOV, asm.Q, area.Plus(intsSaved(i)), asm.R(abi.IntArg(i)))
 	}
@@ -100,13 +101,13 @@ func (g *Generator) saveArgumentRegisters() {
 
 // vaStart fills in System V's va_list: where the next integer and the next float
 // are in the save area, the next argument on the stack, and the save area itself.
-func (g *Generator) vaStart(in *ir.Inst) {
-	out, layout, pointer := g.out, g.layouts.Of(g.f.Module, g.f.Sig), asm.R(scratch)
+func (g *generator) vaStart(in *ir.Inst) {
+	out, layout, pointer := g.out, g.layouts.Of(g.F.Module, g.F.Sig), asm.R(scratch)
 	list := g.address(in.Args[0], 0)
 	out.Op2(asm.MOV, asm.L, list, asm.Imm(int64(intsSaved(layout.Ints))))
 	out.Op2(asm.MOV, asm.L, list.Plus(4), asm.Imm(int64(floatsSaved(layout.Floats))))
-	out.Op2(asm.LEA, asm.Q, pointer, asm.Mem(asm.RBP, abi.ArgsFromFrame+int32(layout.StackSize)))
+	out.Op2(asm.LEA, asm.Q, pointer, asm.Mem(asm.RBP, mc.FrameRecordSize+int32(layout.StackSize)))
 	out.Op2(asm.MOV, asm.Q, list.Plus(8), pointer)
-	out.Op2(asm.LEA, asm.Q, pointer, g.inFrame(g.frame.SaveArea))
+	out.Op2(asm.LEA, asm.Q, pointer, g.inFrame(g.Plan.SaveArea))
 	out.Op2(asm.MOV, asm.Q, list.Plus(16), pointer)
 }

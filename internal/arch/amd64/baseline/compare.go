@@ -7,18 +7,18 @@ import (
 )
 
 // test sets the flags, and returns the condition that holds if a bool is true.
-func (g *Generator) test(v ir.Value) asm.Cond {
-	if g.kind(v) == frame.Folded {
-		return g.compare(g.f.Inst(v))
+func (g *generator) test(v ir.Value) asm.Cond {
+	if g.Kind(v) == frame.Folded {
+		return g.compare(g.F.Inst(v))
 	}
 	g.out.Op2(asm.CMP, asm.L, g.operand(v), asm.Imm(0))
 	return asm.NotEqual
 }
 
 // compare is test for a Cmp.
-func (g *Generator) compare(in *ir.Inst) asm.Cond {
+func (g *generator) compare(in *ir.Inst) asm.Cond {
 	a, b := in.Args[0], in.Args[1]
-	if g.f.TypeOf(a).IsFloat() {
+	if g.F.TypeOf(a).IsFloat() {
 		return g.compareFloats(a, b, in.Cond())
 	}
 	g.compareIntegers(a, b)
@@ -26,10 +26,10 @@ func (g *Generator) compare(in *ir.Inst) asm.Cond {
 }
 
 // compareIntegers returns where it found the two values.
-func (g *Generator) compareIntegers(a, b ir.Value) (left, right asm.Operand) {
+func (g *generator) compareIntegers(a, b ir.Value) (left, right asm.Operand) {
 	right = g.source(b)
 	if right.Kind() == asm.Memory {
-		left = asm.R(g.inRegister(a))
+		left = asm.R(g.InRegister(a))
 	} else {
 		left = g.operand(a)
 	}
@@ -38,11 +38,11 @@ func (g *Generator) compareIntegers(a, b ir.Value) (left, right asm.Operand) {
 }
 
 // compareFloats takes care over NaN, which compares as Below, Equal and Parity at once.
-func (g *Generator) compareFloats(a, b ir.Value, cond ir.Cond) asm.Cond {
+func (g *generator) compareFloats(a, b ir.Value, cond ir.Cond) asm.Cond {
 	if cond == ir.Lt || cond == ir.Le {
 		a, b, cond = b, a, cond.Swapped()
 	}
-	left := asm.R(g.inRegister(a))
+	left := asm.R(g.InRegister(a))
 	g.out.Op2(asm.UCOMISS.ForFloat(g.sizeOf(a)), asm.Unsized, left, g.operand(b))
 	switch cond {
 	case ir.Gt:
@@ -50,7 +50,7 @@ func (g *Generator) compareFloats(a, b ir.Value, cond ir.Cond) asm.Cond {
 	case ir.Ge:
 		return asm.AboveEqual
 	}
-	differs := asm.R(g.allocate(integers))
+	differs := asm.R(g.Allocate(integers))
 	g.out.Set(asm.NotEqual, differs)
 	g.out.Set(asm.Parity, asm.R(scratch))
 	g.out.Op2(asm.OR, asm.B, differs, asm.R(scratch))
@@ -64,20 +64,20 @@ type failure struct {
 	left, right asm.Operand // where the Check had its operands
 }
 
-func (g *Generator) check(v ir.Value, in *ir.Inst) {
+func (g *generator) check(v ir.Value, in *ir.Inst) {
 	failed := g.out.NewLabel()
 	left, right := g.compareIntegers(in.Args[0], in.Args[1])
 	g.out.JumpIf(asm.CondOf(in.Cond()).Negated(), failed)
 	g.failures = append(g.failures, failure{failed, v, left, right})
 }
 
-func (g *Generator) fail(failed *failure) {
-	out, in := g.out, g.f.Inst(failed.check)
-	fault, size, right := g.f.Module.Faults[in.Fault()], g.sizeOf(in.Args[0]), failed.right
+func (g *generator) fail(failed *failure) {
+	out, in := g.out, g.F.Inst(failed.check)
+	fault, size, right := g.F.Module.Faults[in.Fault()], g.sizeOf(in.Args[0]), failed.right
 	out.Bind(failed.label)
-	out.SetPos(g.f.Pos[failed.check])
+	out.SetPos(g.F.Pos[failed.check])
 	if right == asm.R(asm.RDI) {
-		g.move(size, scratch, asm.RDI)
+		g.Move(g.F.TypeOf(in.Args[0]), scratch, asm.RDI)
 		right = asm.R(scratch)
 	}
 	out.Op2(asm.MOV, size, asm.R(asm.RDI), failed.left)

@@ -2,6 +2,7 @@ package baseline
 
 import (
 	"ww/internal/arch/amd64/asm"
+	"ww/internal/backend/template"
 	"ww/internal/ir"
 )
 
@@ -14,9 +15,9 @@ var loadOps = [...]asm.Op{ir.Full: asm.MOV, ir.U8: asm.MOVZB, ir.S8: asm.MOVSB, 
 var sizes = [...]asm.Size{1: asm.B, 2: asm.W, 4: asm.L, 8: asm.Q}
 
 // read is the template of a Load.
-func (g *Generator) read(in *ir.Inst) asm.Reg {
+func (g *generator) read(in *ir.Inst) asm.Reg {
 	from := g.address(in.Args[0], in.Offset())
-	r, op, size := g.result(in.Type), loadOps[in.Width()], asm.SizeOf(in.Type)
+	r, op, size := g.Result(in.Type), loadOps[in.Width()], asm.SizeOf(in.Type)
 	if r.IsSSE() {
 		op = asm.MOVSS.ForFloat(size)
 	}
@@ -24,8 +25,8 @@ func (g *Generator) read(in *ir.Inst) asm.Reg {
 	return r
 }
 
-func (g *Generator) store(in *ir.Inst) {
-	value, size := in.Args[1], sizes[g.f.AccessSize(in)]
+func (g *generator) store(in *ir.Inst) {
+	value, size := in.Args[1], sizes[g.F.AccessSize(in)]
 	to := g.address(in.Args[0], in.Offset())
 	if n, ok := g.number(value); ok {
 		if size < asm.L {
@@ -34,7 +35,7 @@ func (g *Generator) store(in *ir.Inst) {
 		g.out.Op2(asm.MOV, size, to, asm.Imm(n))
 		return
 	}
-	switch r := g.inRegister(value); {
+	switch r := g.InRegister(value); {
 	case to.Reg() == asm.RSP && to.Index() == asm.NoReg && size >= asm.L:
 		g.out.StoreFrame(size, int32(to.Value()), r)
 	case r.IsSSE():
@@ -63,7 +64,7 @@ func (c chunks) in(block asm.Operand, i int32) asm.Operand {
 }
 
 // mover returns how a part is moved, and the class of register that carries it.
-func (c chunks) mover() (asm.Op, asm.Size, asm.RegSet) {
+func (c chunks) mover() (asm.Op, asm.Size, template.Class) {
 	if c.width == 16 {
 		return asm.MOVUPS, asm.Unsized, floats
 	}
@@ -71,7 +72,7 @@ func (c chunks) mover() (asm.Op, asm.Size, asm.RegSet) {
 }
 
 // copy reads all of the source before it writes, so the blocks may overlap.
-func (g *Generator) copy(dst, src asm.Operand, size uint32) {
+func (g *generator) copy(dst, src asm.Operand, size uint32) {
 	if size > maxInline {
 		g.callRoutine(ir.MoveRoutine, dst, asm.LEA, src, size)
 		return
@@ -80,7 +81,7 @@ func (g *Generator) copy(dst, src asm.Operand, size uint32) {
 	op, width, class := c.mover()
 	var carriers [maxInline / 16]asm.Reg
 	for i := range c.count {
-		carriers[i] = g.allocate(class)
+		carriers[i] = g.Allocate(class)
 		g.out.Op2(op, width, asm.R(carriers[i]), c.in(src, i))
 	}
 	for i := range c.count {
@@ -88,7 +89,7 @@ func (g *Generator) copy(dst, src asm.Operand, size uint32) {
 	}
 }
 
-func (g *Generator) zero(dst asm.Operand, size uint32) {
+func (g *generator) zero(dst asm.Operand, size uint32) {
 	zeros := asm.Imm(0)
 	if size > maxInline {
 		g.callRoutine(ir.FillRoutine, dst, asm.MOV, zeros, size)
@@ -97,7 +98,7 @@ func (g *Generator) zero(dst asm.Operand, size uint32) {
 	c := cut(size)
 	op, width, class := c.mover()
 	if class == floats {
-		zeros = asm.R(g.allocate(floats))
+		zeros = asm.R(g.Allocate(floats))
 		g.out.Op2(asm.XORPS, asm.Unsized, zeros, zeros)
 	}
 	for i := range c.count {
@@ -106,11 +107,11 @@ func (g *Generator) zero(dst asm.Operand, size uint32) {
 }
 
 // callRoutine calls the runtime about a block. The second argument is what op makes of src.
-func (g *Generator) callRoutine(name string, dst asm.Operand, op asm.Op, src asm.Operand, size uint32) {
-	g.spillAll()
+func (g *generator) callRoutine(name string, dst asm.Operand, op asm.Op, src asm.Operand, size uint32) {
+	g.SpillAll()
 	g.out.Op2(asm.LEA, asm.Q, asm.R(scratch), dst) // which may depend on RSI, as src may on RDI
 	g.out.Op2(op, asm.Q, asm.R(asm.RSI), src)
-	g.move(asm.Q, asm.RDI, scratch)
+	g.Move(ir.Ptr, asm.RDI, scratch)
 	g.loadNumber(asm.RDX, uint64(size))
 	g.out.Call(g.syms.Named(name))
 }

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 
 	"ww/internal/arch/amd64/asm"
-	"ww/internal/backend/frame"
+	"ww/internal/backend/codegen"
 	"ww/internal/backend/regalloc"
 	"ww/internal/ir"
 )
@@ -32,7 +32,7 @@ func (s *selector) selectArithmetic(v ir.Value, in *ir.Inst) {
 	case ir.Mul:
 		s.selectMul(v, size, x, y)
 	case ir.And, ir.Or, ir.Xor:
-		if n, ok := s.smallInt(y); ok && n >= 0 && in.Op == ir.And {
+		if n, ok := s.SmallInt(y); ok && n >= 0 && in.Op == ir.And {
 			size = asm.L // which clears the rest
 		}
 		if !s.selectMask(v, in) && !s.selectBMI(v, in, x, y) && !s.selectBMI(v, in, y, x) &&
@@ -59,7 +59,7 @@ func (s *selector) selectArithmetic(v ir.Value, in *ir.Inst) {
 func (s *selector) selectFloat(v ir.Value, in *ir.Inst) {
 	op, size, x, y := machineOps[in.Op], asm.SizeOf(in.Type), in.Args[0], in.Args[1]
 	if s.hasAVX && ir.FAdd <= in.Op && in.Op <= ir.FDiv {
-		if in.Op.Is(ir.Commutative) && (s.isFullLoad(x) || frame.IsRemade(s.f.Insts[x].Op)) {
+		if in.Op.Is(ir.Commutative) && (s.isFullLoad(x) || s.IsRemade(x)) {
 			x, y = y, x
 		}
 		s.add(inst{shape: threeWay, op: op.ForFloat(size), d: s.def(v), y: s.reg(x), x: s.regOrMem(y)})
@@ -75,7 +75,7 @@ func (s *selector) selectFloat(v ir.Value, in *ir.Inst) {
 		if in.Op == ir.FAbs {
 			mask--
 		}
-		y := arg{kind: literal, id: uint32(s.addConstant(constant{op: ir.Const, bits: mask}))}
+		y := arg{kind: literal, id: uint32(s.AddConstant(codegen.Number(mask)))}
 		s.add(inst{shape: inPlace, op: op, size: size, d: s.def(v), x: s.reused(s.regOrMem(x)), y: y})
 	case ir.FSqrt, ir.FExt, ir.FTrunc:
 		if in.Op == ir.FSqrt {
@@ -100,8 +100,8 @@ func (s *selector) selectFloat(v ir.Value, in *ir.Inst) {
 // commute makes an operation whose result may overwrite either operand. It
 // offers first the one that a loop carries, so that the loop needs no move.
 func (s *selector) commute(v ir.Value, op asm.Op, size asm.Size, x, y ir.Value) {
-	foldY := frame.IsRemade(s.f.Insts[y].Op) || s.isFullLoad(y)
-	if !foldY && (frame.IsRemade(s.f.Insts[x].Op) || s.isFullLoad(x) || s.carries(y) > s.carries(x)) {
+	foldY := s.IsRemade(y) || s.isFullLoad(y)
+	if !foldY && (s.IsRemade(x) || s.isFullLoad(x) || s.carries(y) > s.carries(x)) {
 		x, y = y, x
 	}
 	s.add(inst{shape: commutative, op: op, size: size, d: s.def(v), x: s.reused(s.regOrSlot(x)), y: s.reused(s.source(y))})
@@ -110,12 +110,12 @@ func (s *selector) commute(v ir.Value, op asm.Op, size asm.Size, x, y ir.Value) 
 // carries guesses how likely a value is to be the old value of a variable that
 // its user updates.
 func (s *selector) carries(v ir.Value) int {
-	switch info := &s.values[v]; {
-	case s.layout.Loops.Of(info.block) != s.layout.Loops.Of(s.block):
+	switch info := &s.Info[v]; {
+	case !s.IsInThisLoop(v):
 		return 0
-	case s.f.Insts[v].Op == ir.Param:
+	case s.F.Insts[v].Op == ir.Param:
 		return 3
-	case info.looped:
+	case info.IsLooped:
 		return 2
 	}
 	return 1
@@ -123,16 +123,16 @@ func (s *selector) carries(v ir.Value) int {
 
 func (s *selector) selectAdd(v ir.Value, size asm.Size, x, y ir.Value) {
 	var a address
-	if n, ok := s.smallInt(y); !ok {
+	if n, ok := s.SmallInt(y); !ok {
 		s.matchSum(&a, x, y)
-	} else if sum := s.sole(x, ir.Add); sum != nil && fitsDisp(int64(n)) && s.f.Insts[sum.Args[1]].Op != ir.Const &&
+	} else if sum := s.Sole(x, ir.Add); sum != nil && codegen.FitsOffset(int64(n)) && s.F.Insts[sum.Args[1]].Op != ir.Const &&
 		!s.isFullLoad(sum.Args[0]) && !s.isFullLoad(sum.Args[1]) {
 		a.disp = n
 		s.matchSum(&a, sum.Args[0], sum.Args[1])
 	} else if index, scale := s.scaled(x); scale > 1 {
 		a = address{index: index, scale: scale, disp: n}
 	}
-	if a.scale > 1 || a.disp != 0 || s.f.Insts[a.base].Op == ir.SlotAddr {
+	if a.scale > 1 || a.disp != 0 || s.F.Insts[a.base].Op == ir.SlotAddr {
 		s.lea(v, size, a)
 	} else {
 		s.commute(v, asm.ADD, size, x, y)
@@ -144,17 +144,17 @@ func (s *selector) lea(v ir.Value, size asm.Size, a address) {
 }
 
 func (s *selector) selectMul(v ir.Value, size asm.Size, x, y ir.Value) {
-	n, ok := s.smallInt(y)
+	n, ok := s.SmallInt(y)
 	if !ok {
 		s.commute(v, asm.IMUL, size, x, y)
 		return
 	}
 	// Two quick steps take less time than a product, but more room.
-	switch variable := !frame.IsRemade(s.f.Insts[s.resolve(x)].Op); {
+	switch variable := !s.IsRemade(s.Resolve(x)); {
 	case variable && isLEAFactor(int64(n)):
 		s.lea(v, size, address{base: x, index: x, scale: uint8(n - 1)})
-	case variable && s.values[x].looped && n > 2 && ((n+1)&n == 0 || (n-1)&(n-2) == 0):
-		op, near, shifted := asm.SUB, uint32(n)+1, s.temporary(regalloc.Int)
+	case variable && s.Info[x].IsLooped && n > 2 && ((n+1)&n == 0 || (n-1)&(n-2) == 0):
+		op, near, shifted := asm.SUB, uint32(n)+1, s.Temporary(regalloc.Int)
 		if (n+1)&n != 0 {
 			op, near = asm.ADD, uint32(n)-1
 		}
@@ -168,7 +168,7 @@ func (s *selector) selectMul(v ir.Value, size asm.Size, x, y ir.Value) {
 
 // selectMask makes an And that keeps the low 8, 16 or 32 bits a move.
 func (s *selector) selectMask(v ir.Value, in *ir.Inst) bool {
-	mask := s.f.Inst(in.Args[1])
+	mask := s.F.Inst(in.Args[1])
 	if in.Op != ir.And || mask.Op != ir.Const {
 		return false
 	}
@@ -189,7 +189,7 @@ func (s *selector) selectMask(v ir.Value, in *ir.Inst) bool {
 
 // bitNumber returns n if v is 1<<n, and may be folded. Otherwise it returns None.
 func (s *selector) bitNumber(v ir.Value) ir.Value {
-	if in := s.sole(v, ir.Shl); in != nil && s.isInt(in.Args[0], 1) {
+	if in := s.Sole(v, ir.Shl); in != nil && s.IsInt(in.Args[0], 1) {
 		return s.shiftCount(in.Args[1], asm.SizeOf(in.Type))
 	}
 	return ir.None
@@ -201,7 +201,7 @@ func (s *selector) selectBitChange(v ir.Value, in *ir.Inst, x, mask ir.Value) bo
 	if in.Op == ir.Xor {
 		op = asm.BTC
 	} else if in.Op == ir.And {
-		not := s.sole(mask, ir.Not)
+		not := s.Sole(mask, ir.Not)
 		if not == nil {
 			return false
 		}
@@ -214,29 +214,15 @@ func (s *selector) selectBitChange(v ir.Value, in *ir.Inst, x, mask ir.Value) bo
 	return n != ir.None
 }
 
-// shiftCount strips from a count what does not change the bits that the processor reads.
 func (s *selector) shiftCount(v ir.Value, size asm.Size) ir.Value {
-	read := int32(8*size.Bytes() - 1)
-	for {
-		switch in := s.f.Inst(v); in.Op {
-		case ir.And:
-			if n, ok := s.smallInt(in.Args[1]); !ok || n&read != read || s.values[v].uses > 1 {
-				return v
-			}
-			v = in.Args[0]
-		case ir.ZExt32, ir.SExt32, ir.Trunc:
-			v = in.Args[0]
-		default:
-			return v
-		}
-	}
+	return s.ShiftCount(v, 8*size.Bytes())
 }
 
 func (s *selector) selectShift(v ir.Value, op asm.Op, size asm.Size, x, count ir.Value) {
 	if s.selectBMIShift(v, op, size, x, count) {
 		return
 	}
-	if c := s.f.Inst(count); c.Op == ir.Const {
+	if c := s.F.Inst(count); c.Op == ir.Const {
 		n := int32(c.Bits()) & int32(8*size.Bytes()-1)
 		s.add(inst{shape: inPlace, op: op, size: size, d: s.def(v), x: s.reused(s.regOrMem(x)), y: imm(n)})
 		return
@@ -252,27 +238,27 @@ const maxDivisionGap = 8
 // selectDivision makes the last of the instructions, unless an earlier one will.
 func (s *selector) selectDivision(insts []ir.Value) {
 	v := insts[len(insts)-1]
-	in := s.f.Inst(v)
+	in := s.F.Inst(v)
 	op, x, y := machineOps[in.Op], in.Args[0], in.Args[1]
 	for _, earlier := range insts[max(0, len(insts)-maxDivisionGap) : len(insts)-1] {
-		twin, info := s.f.Inst(earlier), &s.values[earlier]
+		twin, info := s.F.Inst(earlier), &s.Info[earlier]
 		if twin.Op != in.Op && machineOps[twin.Op] == op && twin.Args == in.Args &&
-			info.twin == ir.None && s.values[v].twin == ir.None {
-			s.vregOf(earlier)
-			info.twin = v
+			info.Twin == ir.None && s.Info[v].Twin == ir.None {
+			s.VRegOf(earlier)
+			info.Twin = v
 			return
 		}
 	}
-	for _, result := range [...]ir.Value{v, s.values[v].twin} {
-		switch s.f.Insts[result].Op {
+	for _, result := range [...]ir.Value{v, s.Info[v].Twin} {
+		switch s.F.Insts[result].Op {
 		case ir.SDiv, ir.UDiv:
-			s.pinned(s.vregOf(result), regalloc.DefFixed, asm.RAX)
+			s.pinned(s.VRegOf(result), regalloc.DefFixed, asm.RAX)
 		case ir.SRem, ir.URem:
-			s.pinned(s.vregOf(result), regalloc.DefFixed, asm.RDX)
+			s.pinned(s.VRegOf(result), regalloc.DefFixed, asm.RDX)
 		}
 	}
 	s.fixed(x, asm.RAX)
-	mayOverflow := op == asm.IDIV && (s.f.Insts[y].Op != ir.Const || s.isInt(y, -1))
-	s.add(inst{Inst: regalloc.Inst{Clobbers: raxAndRDX, Scratch: 1 << asm.RDX},
-		shape: divide, op: op, size: asm.SizeOf(in.Type), x: s.regOrSlot(y), more: mayOverflow})
+	mayOverflow := op == asm.IDIV && (s.F.Insts[y].Op != ir.Const || s.IsInt(y, -1))
+	step := s.add(inst{shape: divide, op: op, size: asm.SizeOf(in.Type), x: s.regOrSlot(y), more: mayOverflow})
+	step.Clobbers, step.Scratch = raxAndRDX, 1<<asm.RDX
 }

@@ -29,11 +29,10 @@ func (s *selector) selectAtomic(op ir.Atomic, size int, args, following []ir.Val
 		s.add(in)
 		return
 	}
-	in.Clobbers = 1 << asm.RAX
-	if len(following) > 0 && s.f.Inst(following[0]).Op == ir.Result && s.values[following[0]].vreg != 0 {
-		s.pinned(s.vregOf(following[0]), regalloc.DefFixed, asm.RAX)
+	for _, v := range s.NeededResults(following) {
+		s.pinned(s.VRegOf(v), regalloc.DefFixed, asm.RAX)
 	}
-	s.add(in)
+	s.add(in).Clobbers = 1 << asm.RAX
 }
 
 func (e *emitter) locked(op asm.Op, size asm.Size, d, x asm.Operand) {

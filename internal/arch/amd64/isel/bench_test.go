@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"ww/internal/arch/amd64/abi"
-	"ww/internal/arch/amd64/asm"
 	"ww/internal/arch/amd64/reloc"
 	"ww/internal/backend/mc"
 	"ww/internal/ir"
@@ -42,12 +40,9 @@ func BenchmarkLongFunction(b *testing.B) {
 	for _, statements := range []int{200, 2000, 20000} {
 		b.Run(fmt.Sprint(statements), func(b *testing.B) {
 			f := longFunction(statements)
-			g := New(mc.NewSymbols(f.Module, reloc.Machine()), new(abi.Layouts), false)
-			var code asm.Buffer
+			g := New(mc.NewSymbols(f.Module, reloc.Machine()), nil, false)
 			for b.Loop() {
-				code.Reset()
-				g.Func(f, &code)
-				code.Finish()
+				g.Func(f)
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*statements), "ns/statement")
 		})
@@ -56,12 +51,8 @@ func BenchmarkLongFunction(b *testing.B) {
 
 func TestWarmGeneratorAllocatesNothing(t *testing.T) {
 	f := longFunction(50)
-	g := New(mc.NewSymbols(f.Module, reloc.Machine()), new(abi.Layouts), false)
-	var code asm.Buffer
-	generate := func() {
-		code.Reset()
-		g.Func(f, &code)
-	}
+	g := New(mc.NewSymbols(f.Module, reloc.Machine()), nil, false).(*generator)
+	generate := func() { g.generate(f) }
 	generate()
 	if n := testing.AllocsPerRun(3, generate); n != 0 {
 		t.Errorf("%v allocations", n)

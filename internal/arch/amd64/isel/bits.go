@@ -25,17 +25,17 @@ func (s *selector) selectBMI(v ir.Value, in *ir.Inst, x, mask ir.Value) bool {
 		return false
 	}
 	size := asm.SizeOf(in.Type)
-	if not := s.sole(mask, ir.Not); not != nil {
+	if not := s.Sole(mask, ir.Not); not != nil {
 		s.add(inst{shape: threeWay, op: asm.ANDN, size: size, d: s.def(v), y: s.reg(not.Args[0]), x: s.regOrMem(x)})
 		return true
 	}
-	if neg := s.sole(mask, ir.Neg); neg != nil && neg.Args[0] == x {
+	if neg := s.Sole(mask, ir.Neg); neg != nil && neg.Args[0] == x {
 		s.add(inst{shape: plain, op: asm.BLSI, size: size, d: s.def(v), x: s.regOrSlot(x)})
 		return true
 	}
-	less := s.sole(mask, ir.Add)
+	less := s.Sole(mask, ir.Add)
 	switch {
-	case less == nil || !s.isInt(less.Args[1], -1):
+	case less == nil || !s.IsInt(less.Args[1], -1):
 		return false
 	case less.Args[0] == x:
 		s.add(inst{shape: plain, op: asm.BLSR, size: size, d: s.def(v), x: s.reused(s.regOrSlot(x))})
@@ -46,7 +46,7 @@ func (s *selector) selectBMI(v ir.Value, in *ir.Inst, x, mask ir.Value) bool {
 		return false
 	}
 	// Unlike a shift, this does not take its count modulo the width.
-	count := s.temporary(regalloc.Int)
+	count := s.Temporary(regalloc.Int)
 	s.add(inst{shape: inPlace, op: asm.AND, size: asm.L,
 		d: s.operand(count, regalloc.Def), x: s.reused(s.regOrSlot(n)), y: imm(int32(in.Type.Bits() - 1))})
 	s.add(inst{shape: threeWay, op: asm.BZHI, size: size, d: s.def(v), y: s.operand(count, regalloc.Use), x: s.regOrMem(x)})
@@ -55,7 +55,7 @@ func (s *selector) selectBMI(v ir.Value, in *ir.Inst, x, mask ir.Value) bool {
 
 // selectBMIShift makes a shift by a variable, or a rotation by a constant.
 func (s *selector) selectBMIShift(v ir.Value, op asm.Op, size asm.Size, x, count ir.Value) bool {
-	n, isConstant := s.f.ConstBits(count)
+	n, isConstant := s.F.ConstBits(count)
 	if isRotation := op == asm.ROL || op == asm.ROR; !s.hasBMI || isRotation != isConstant {
 		return false
 	}

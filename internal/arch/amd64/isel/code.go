@@ -2,58 +2,30 @@ package isel
 
 import (
 	"ww/internal/arch/amd64/asm"
-	"ww/internal/backend/cluster"
-	"ww/internal/backend/regalloc"
-	"ww/internal/ir"
-	"ww/internal/reuse"
+	"ww/internal/backend/codegen"
 )
 
-// code is a function in machine instructions, whose operands are values.
+// code is what is particular to x86-64 in a function's codegen.Code.
 type code struct {
-	regalloc.Func
-	// The allocator's instruction i is insts[order[i]].
-	insts []inst
-	order []uint32
-
-	consts   []constant // by regalloc.ConstID
-	clusters cluster.Set
-	// outgoing is the most bytes of arguments that a call passes in memory.
-	outgoing int64
-	// spillSize is the size of each of the allocator's slots, and of a move
-	// to or from one: a word, unless the function has vectors.
-	spillSize int32
+	insts []inst // by the Detail of their steps
 	// hasAVX says that SSE instructions take a VEX prefix, and hasBMI that there are BMI1, BMI2 and LZCNT.
 	hasAVX, hasBMI bool
 }
-
-// reset empties c, and makes room for about so many instructions.
-func (c *code) reset(size int) {
-	c.Func.Reset()
-	c.Operands, c.Values = reuse.Dirty(c.Operands, 2*size)[:0], reuse.Dirty(c.Values, size)[:0]
-	c.insts, c.order, c.consts = reuse.Dirty(c.insts, size)[:0], reuse.Dirty(c.order, size)[:0], append(c.consts[:0], constant{})
-	c.clusters.Reset()
-	c.outgoing, c.spillSize = 0, word
-}
-
-func (c *code) inst(i uint32) *inst { return &c.insts[c.order[i]] }
 
 // A shape is how an inst becomes machine instructions once its registers are
 // known. Below, d, x and y are its args, and n its number.
 type shape uint8
 
 const (
-	label shape = iota
-
-	plain       // op d, x; or with one arg or none
-	withImm     // op d, x, n
-	inPlace     // d = x; op d, y
-	commutative // likewise, and x and y may change places
-	threeWay    // d = y op x, and n, with a VEX prefix
-	blend       // d = x where the operand n has ones, else y
+	plain       shape = iota // op d, x; or with one arg or none
+	withImm                  // op d, x, n
+	inPlace                  // d = x; op d, y
+	commutative              // likewise, and x and y may change places
+	threeWay                 // d = y op x, and n, with a VEX prefix
+	blend                    // d = x where the operand n has ones, else y
 	endWide
 	selfApplied // d = x; op d, d, so that op waits for nothing else
 	fromInt     // d = 0; op d, x, likewise
-	materialize // d = the constant n
 	threadAddr  // d = the address of this thread's copy of the symbol n
 
 	// A compare leaves flags for the instructions up to the next that is not marked more.
@@ -77,17 +49,25 @@ const (
 	callIndirect // the address d
 	callRoutine  // ir.MoveRoutine, or ir.FillRoutine if more is set
 
-	jump
 	branch   // to the first edge if cond holds
 	tailCall // the symbol n, or the address d if there is one
-	dispatch // on x, by the clusters from n to end; d and y are temporaries
 	ret
-	trap
 )
+
+func (s shape) kind() codegen.Kind {
+	switch s {
+	case callSym, callIndirect, callRoutine:
+		return codegen.Call
+	case branch:
+		return codegen.Branch
+	case tailCall, ret:
+		return codegen.Leave
+	}
+	return codegen.Plain
+}
 
 // An inst is a machine instruction, or a few that go together.
 type inst struct {
-	regalloc.Inst
 	shape shape
 	op    asm.Op
 	size  asm.Size
@@ -97,10 +77,7 @@ type inst struct {
 	vex     asm.Vex
 	d, x, y arg
 	n, end  uint32
-	pos     ir.Pos
 }
-
-func (in *inst) isCall() bool { return callSym <= in.shape && in.shape <= callRoutine }
 
 // A test says which flags mean true.
 type test struct {
@@ -138,7 +115,7 @@ const (
 // operands by their places among those of its inst.
 type arg struct {
 	kind        argKind
-	base, index uint8
+	base, index codegen.OperandID
 	scale       uint8 // 0 if there is no index
 	id          uint32
 	disp        int32
@@ -147,10 +124,3 @@ type arg struct {
 func imm(n int32) arg { return arg{kind: immediate, disp: n} }
 
 func (a arg) needsFrame() bool { return a.kind == atSlot || a.kind >= atIncoming }
-
-// A constant is a value that can be made anywhere.
-type constant struct {
-	op     ir.Op // Const, SlotAddr or SymAddr; or Splat, for a vector with bits in both halves
-	offset int32
-	bits   uint64 // or the slot or symbol
-}

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"ww/internal/arch/amd64/asm"
-	"ww/internal/backend/frame"
 	"ww/internal/backend/regalloc"
 	"ww/internal/ir"
 )
@@ -14,33 +13,24 @@ import (
 
 // condition sets the flags from a bool. Only a branch takes an ordered test.
 func (s *selector) condition(v ir.Value, mayBeOrdered bool) test {
-	if in := s.f.Inst(v); in.Op == ir.Cmp && s.repeats(v) && (mayBeOrdered || !s.isFloatEquality(in)) {
+	if in := s.F.Inst(v); in.Op == ir.Cmp && s.Repeats(v) && (mayBeOrdered || !s.isFloatEquality(in)) {
 		return s.compare(in.Cond(), in.Args[0], in.Args[1])
 	}
 	return s.compareWithZero(ir.Ne, v)
 }
 
-// repeats reports whether a comparison is better made again here than kept as
-// a bool. It is not if that keeps two values alive for long in place of one.
-func (s *selector) repeats(cmp ir.Value) bool {
-	in, info := s.f.Inst(cmp), &s.values[cmp]
-	_, small := s.smallInt(in.Args[1])
-	sameLoop := s.layout.Loops.Of(info.block) == s.layout.Loops.Of(s.block)
-	return small || info.block == s.block || sameLoop && (info.uses == 1 || !s.f.TypeOf(in.Args[0]).IsFloat())
-}
-
 func (s *selector) isFloatEquality(cmp *ir.Inst) bool {
-	return cmp.Cond() <= ir.Ne && s.f.TypeOf(cmp.Args[0]).IsFloat()
+	return cmp.Cond() <= ir.Ne && s.F.TypeOf(cmp.Args[0]).IsFloat()
 }
 
 func (s *selector) compare(cond ir.Cond, x, y ir.Value) test {
-	if s.f.TypeOf(x).IsFloat() {
+	if s.F.TypeOf(x).IsFloat() {
 		return s.compareFloats(cond, x, y)
 	}
-	if s.isInt(y, 0) {
+	if s.IsInt(y, 0) {
 		return s.compareWithZero(cond, x)
 	}
-	if n, ok := s.smallInt(y); ok {
+	if n, ok := s.SmallInt(y); ok {
 		if t, ok := s.compareNarrow(cond, x, n); ok {
 			return t
 		}
@@ -54,13 +44,13 @@ func (s *selector) compare(cond ir.Cond, x, y ir.Value) test {
 // comparison returns a CMP of two integers, yet to be added.
 func (s *selector) comparison(cond ir.Cond, x, y ir.Value) inst {
 	in := inst{op: asm.CMP, size: s.sizeOf(x)}
-	if _, ok := s.smallInt(x); ok {
+	if _, ok := s.SmallInt(x); ok {
 		cond, x, y, in.swapped = cond.Swapped(), y, x, true
 	}
 	in.cond = asm.CondOf(cond)
-	if n, ok := s.smallInt(y); ok {
+	if n, ok := s.SmallInt(y); ok {
 		in.x, in.y = s.regOrMem(x), imm(n)
-	} else if !s.isFullLoad(y) && (s.isFullLoad(x) || s.values[y].looped && !s.values[x].looped) {
+	} else if !s.isFullLoad(y) && (s.isFullLoad(x) || s.Info[y].IsLooped && !s.Info[x].IsLooped) {
 		in.x, in.y = s.regOrMem(x), s.reg(y)
 	} else {
 		in.x, in.y = s.reg(x), s.regOrMem(y)
@@ -74,7 +64,7 @@ func (s *selector) compareNarrow(cond ir.Cond, x ir.Value, n int32) (test, bool)
 	if !s.isLoad(x) {
 		return test{}, false
 	}
-	switch width := s.f.Inst(x).Width(); {
+	switch width := s.F.Inst(x).Width(); {
 	case width == ir.S8 && n == int32(int8(n)):
 	case width == ir.U8 && uint32(n) <= math.MaxUint8:
 		if ir.Lt <= cond && cond <= ir.Ge {
@@ -91,11 +81,11 @@ func (s *selector) compareWithZero(cond ir.Cond, x ir.Value) test {
 	if t, ok := s.compareNarrow(cond, x, 0); ok {
 		return t
 	}
-	if wide := s.sole(x, ir.ZExt8); wide != nil && cond <= ir.Ne {
+	if wide := s.Sole(x, ir.ZExt8); wide != nil && cond <= ir.Ne {
 		s.add(inst{shape: compare, op: asm.CMP, size: asm.B, x: s.regOrMem(wide.Args[0]), y: imm(0)})
 		return test{cond: asm.CondOf(cond)}
 	}
-	if and := s.sole(x, ir.And); and != nil && cond <= ir.Ne {
+	if and := s.Sole(x, ir.And); and != nil && cond <= ir.Ne {
 		t := s.testBits(asm.SizeOf(and.Type), and.Args[0], and.Args[1])
 		if cond == ir.Eq {
 			return t.negated()
@@ -109,9 +99,9 @@ func (s *selector) compareWithZero(cond ir.Cond, x ir.Value) test {
 // testBits returns a test of whether x and y have a bit in common.
 func (s *selector) testBits(size asm.Size, x, y ir.Value) test {
 	in := inst{shape: compare, op: asm.BT, size: size, test: test{cond: asm.Below}}
-	mask := s.f.Inst(y)
-	_, small := s.smallInt(y)
-	if shift := s.sole(x, ir.UShr); shift != nil && s.isInt(y, 1) && s.f.Insts[shift.Args[1]].Op != ir.Const {
+	mask := s.F.Inst(y)
+	_, small := s.SmallInt(y)
+	if shift := s.Sole(x, ir.UShr); shift != nil && s.IsInt(y, 1) && s.F.Insts[shift.Args[1]].Op != ir.Const {
 		in.x, in.y = s.reg(shift.Args[0]), s.reg(s.shiftCount(shift.Args[1], size))
 	} else if n := s.bitNumber(y); n != ir.None {
 		in.x, in.y = s.reg(x), s.reg(n)
@@ -164,7 +154,7 @@ func (s *selector) selectCmp(v ir.Value, in *ir.Inst) {
 	if in.Cond() == ir.Ne {
 		predicate = floatsUnequal
 	}
-	mask, word := s.temporary(regalloc.Float), s.temporary(regalloc.Int)
+	mask, word := s.Temporary(regalloc.Float), s.Temporary(regalloc.Int)
 	s.add(inst{
 		shape: withImm, op: asm.CMPSS.ForFloat(s.sizeOf(x)), d: s.operand(mask, regalloc.DefEarly),
 		y: s.tied(x), x: s.regOrMem(y), n: predicate,
@@ -182,8 +172,8 @@ func (s *selector) selectCheck(check *ir.Inst) {
 // selectExtreme makes a Select of the lesser or greater of two floats. MINSD and
 // MAXSD give their second operand unless the first is strictly so.
 func (s *selector) selectExtreme(v ir.Value) bool {
-	in := s.f.Inst(v)
-	cmp, x, y := s.f.Inst(in.Args[0]), in.Args[1], in.Args[2]
+	in := s.F.Inst(v)
+	cmp, x, y := s.F.Inst(in.Args[0]), in.Args[1], in.Args[2]
 	if !in.Type.IsFloat() || cmp.Op != ir.Cmp {
 		return false
 	}
@@ -203,31 +193,22 @@ func (s *selector) selectExtreme(v ir.Value) bool {
 	return true
 }
 
-func (s *selector) isNeededChoice(v, cond ir.Value) bool {
-	in := s.f.Inst(v)
-	return in.Op == ir.Select && in.Args[0] == cond && s.values[v].vreg != 0
-}
-
 // selectChoices makes the Selects on one condition that end insts, with one
 // comparison, and returns how many there are.
 func (s *selector) selectChoices(insts []ir.Value) int {
-	first := len(insts) - 1
-	if s.selectExtreme(insts[first]) {
+	if s.selectExtreme(insts[len(insts)-1]) {
 		return 1
 	}
-	cond := s.f.Insts[insts[first]].Args[0]
-	for first > 0 && s.isNeededChoice(insts[first-1], cond) {
-		first--
-	}
-	t := s.condition(cond, false)
-	for i, v := range insts[first:] {
-		in := s.f.Inst(v)
+	choices := s.Choices(insts)
+	t := s.condition(s.F.Insts[choices[0]].Args[0], false)
+	for i, v := range choices {
+		in := s.F.Inst(v)
 		t, ifTrue, ifFalse := t, in.Args[1], in.Args[2]
-		if !frame.IsRemade(s.f.Insts[ifFalse].Op) && (frame.IsRemade(s.f.Insts[ifTrue].Op) || s.carries(ifTrue) > s.carries(ifFalse)) {
+		if !s.IsRemade(ifFalse) && (s.IsRemade(ifTrue) || s.carries(ifTrue) > s.carries(ifFalse)) {
 			t, ifTrue, ifFalse = t.negated(), ifFalse, ifTrue
 		}
-		s.add(inst{shape: moveIf, size: asm.SizeOf(in.Type), test: t, more: first+i < len(insts)-1,
+		s.add(inst{shape: moveIf, size: asm.SizeOf(in.Type), test: t, more: i < len(choices)-1,
 			d: s.defEarly(v), y: s.tied(ifFalse), x: s.regOrSlot(ifTrue)})
 	}
-	return len(insts) - first
+	return len(choices)
 }

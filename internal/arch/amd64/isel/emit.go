@@ -3,48 +3,45 @@ package isel
 import (
 	"math"
 
-	"ww/internal/arch/amd64/abi"
 	"ww/internal/arch/amd64/asm"
+	"ww/internal/backend/codegen"
 	"ww/internal/backend/mc"
 	"ww/internal/backend/regalloc"
 	"ww/internal/ir"
 )
 
-// An emitter turns allocated code into bytes.
+// An emitter implements codegen.Encoder.
 type emitter struct {
+	codegen.Emitter
 	*code
-	syms       *mc.Symbols
-	b          *asm.Buffer
-	f          *ir.Func
-	allocation *regalloc.Result
+	syms *mc.Symbols
+	b    *asm.Buffer
 
-	stackFrame
-	flow
-	stubs
-	marks
+	test test // the one in hand
+	search
+	faults    []faultStub
+	divisions []divisionStub
 
-	inHand   uint32             // the instruction
-	operands []regalloc.Operand // of that
 	// flagsLive says that a comparison is waiting to be read.
 	flagsLive bool
 	// cleared says that the register of the next setIf holds zero.
 	cleared bool
 	// isWide says that SSE registers may hold wide vectors here.
-	isWide      bool
-	tables      map[tableKey]asm.Label
-	tableLabels []asm.Label
+	isWide bool
 }
 
-func (e *emitter) run(b *asm.Buffer, f *ir.Func, c *code, allocation *regalloc.Result) {
-	e.code, e.b, e.f, e.allocation = c, b, f, allocation
-	e.resetMarks()
-	clear(e.tables)
-	if c.hasAVX {
-		b.Vex = asm.V128
+func (e *emitter) run() {
+	sym := &e.F.Module.Syms[e.F.Sym]
+	e.b.Reset()
+	e.b.SetPos(sym.Pos)
+	if e.hasAVX {
+		e.b.Vex = asm.V128
 	}
-	e.layOutFrame()
-	e.planFlow()
-	e.emitBlocks()
+	if sym.Newer != 0 {
+		e.b.Op2(asm.CMP, asm.B, asm.SymMem(e.syms.Named(ir.LevelVariable), 0), asm.Imm(int64(sym.NewerLevel)))
+		e.b.Emit(asm.Inst{Op: asm.J, Cond: asm.AboveEqual, Dst: asm.ToSym(e.syms.Of(sym.Newer))})
+	}
+	e.EmitBlocks()
 	e.emitStubs()
 }
 
@@ -54,21 +51,21 @@ func (e *emitter) loc(l regalloc.Loc) asm.Operand {
 	case regalloc.InReg:
 		return asm.R(asm.Reg(l.Reg()))
 	case regalloc.InSlot:
-		return asm.Mem(asm.RBP, e.spillOffset(l.Slot()))
+		return asm.Mem(asm.RBP, e.SpillOffset(l.Slot()))
 	case regalloc.InConst:
-		return e.literal(e.consts[l.Const()])
+		return e.literal(e.Consts[l.Const()])
 	}
 	return asm.R(scratch)
 }
 
-func (e *emitter) literal(c constant) asm.Operand {
-	if c.op == ir.Splat {
-		return e.b.Literal(c.bits, c.bits)
+func (e *emitter) literal(c codegen.Constant) asm.Operand {
+	if c.Op == ir.Splat {
+		return e.b.Literal(c.Bits, c.Bits)
 	}
-	return e.b.Literal(c.bits, 0)
+	return e.b.Literal(c.Bits, 0)
 }
 
-func (e *emitter) regOf(operand uint8) asm.Reg { return asm.Reg(e.operands[operand].Loc.Reg()) }
+func (e *emitter) regOf(id codegen.OperandID) asm.Reg { return asm.Reg(e.Reg(id)) }
 
 func (e *emitter) arg(a arg) asm.Operand {
 	base := asm.RBP
@@ -76,7 +73,7 @@ func (e *emitter) arg(a arg) asm.Operand {
 	case absent:
 		return asm.Operand{}
 	case inOperand:
-		return e.loc(e.operands[a.base].Loc)
+		return e.loc(e.Regs[a.base].Loc)
 	case immediate:
 		return asm.Imm(int64(a.disp))
 	case literal:
@@ -88,9 +85,9 @@ func (e *emitter) arg(a arg) asm.Operand {
 	case atZero, atThread:
 		base = asm.NoReg
 	case atSlot:
-		a.disp += e.slots[a.id]
+		a.disp += e.SlotOffsets[a.id]
 	case atIncoming:
-		a.disp += abi.ArgsFromFrame
+		a.disp += mc.FrameRecordSize
 	case atOutgoing:
 		base = asm.RSP
 	}
@@ -104,10 +101,10 @@ func (e *emitter) arg(a arg) asm.Operand {
 	return m
 }
 
-func (e *emitter) emit(in *inst) {
-	if in.shape == materialize {
-		e.materialize(e.operands[0].Loc, e.consts[in.n])
-		return
+func (e *emitter) Emit(step *codegen.Step) {
+	in := &e.insts[step.Detail]
+	if in.shape == compare {
+		e.prepareReader(e.InHand + 1)
 	}
 	b, d, x := e.b, e.arg(in.d), e.arg(in.x)
 	e.isWide = e.isWide || in.vex == asm.V256
@@ -117,7 +114,7 @@ func (e *emitter) emit(in *inst) {
 	case threeWay:
 		b.Emit(asm.Inst{Op: in.op, Size: in.size, Vex: max(in.vex, asm.V128), With: e.arg(in.y).Reg(), Imm: int32(in.n), Dst: d, Src: x})
 	case blend:
-		mask := int32(e.regOf(uint8(in.n)) - asm.X0)
+		mask := int32(e.regOf(codegen.OperandID(in.n)) - asm.X0)
 		b.Emit(asm.Inst{Op: asm.PBLENDVB, Vex: max(in.vex, asm.V128), With: e.arg(in.y).Reg(), Imm: mask, Dst: d, Src: x})
 	case endWide:
 		b.Op0(asm.VZEROUPPER)
@@ -166,7 +163,7 @@ func (e *emitter) emit(in *inst) {
 	case countBits:
 		e.countBits(in.op, in.size, d, x, e.arg(in.y))
 	case copyWide:
-		e.copyWide(x, e.arg(in.y), int32(in.n), e.operands[len(e.operands)-int(in.end):])
+		e.copyWide(x, e.arg(in.y), int32(in.n), e.Regs[len(e.Regs)-int(in.end):])
 	case zeroWide:
 		b.Op2(asm.XORPS, asm.Unsized, asm.R(scratch), asm.R(scratch))
 		for at := int32(0); at < int32(in.n); at += wide {
@@ -186,16 +183,22 @@ func (e *emitter) emit(in *inst) {
 			name = ir.FillRoutine
 		}
 		b.Call(e.syms.Named(name))
+	case branch:
+		e.test, e.flagsLive = in.test, false
+	case tailCall, ret:
+		e.leave(in)
 	}
 }
 
+func (e *emitter) Enter(block uint32) { e.isWide = e.mayStartWide(block) }
+
 // mayStartWide reports whether wide vectors may be alive where a block starts.
 func (e *emitter) mayStartWide(id uint32) bool {
-	if e.spillSize < 2*wide {
+	if e.SpillSize < 2*wide {
 		return false
 	}
 	for i := e.Blocks[id].First; i < e.Blocks[id].End; i++ {
-		if in := e.inst(i); in.vex == asm.V256 || in.shape == endWide {
+		if step := e.Step(i); step.Kind == codegen.Plain && e.insts[step.Detail].vex == asm.V256 || e.hasShape(i, endWide) {
 			return true
 		}
 	}
@@ -306,12 +309,11 @@ func (e *emitter) copyWide(to, from asm.Operand, size int32, holders []regalloc.
 	}
 }
 
-// moves makes the allocator's moves, which leave live flags alone.
-func (e *emitter) moves(moves []regalloc.Move) {
+func (e *emitter) Moves(moves []regalloc.Move) {
 	scratchHeld := false
 	for _, m := range moves {
 		if m.From.Kind() == regalloc.InConst {
-			e.materialize(m.To, e.consts[m.From.Const()])
+			e.Materialize(m.To, e.Consts[m.From.Const()])
 			continue
 		}
 		to, from := e.loc(m.To), e.loc(m.From)
@@ -323,7 +325,7 @@ func (e *emitter) moves(moves []regalloc.Move) {
 			e.move(to, from)
 			e.move(from, asm.R(scratch))
 		case betweenSlots && scratchHeld:
-			for at := int32(0); at < e.spillSize; at += word {
+			for at := int32(0); at < e.SpillSize; at += codegen.Word {
 				e.b.Op1(asm.PUSH, asm.Unsized, from.Plus(at))
 				e.b.Op1(asm.POP, asm.Unsized, to.Plus(at))
 			}
@@ -348,7 +350,7 @@ func (e *emitter) move(to, from asm.Operand) {
 		op = asm.MOVAPS
 	case (toSSE || fromSSE) && to.Kind() == from.Kind():
 		op = asm.MOVQ
-	case (toSSE || fromSSE) && e.spillSize >= wide:
+	case (toSSE || fromSSE) && e.SpillSize >= wide:
 		op = asm.MOVUPS
 	case toSSE || fromSSE:
 		op = asm.MOVSD
@@ -356,15 +358,12 @@ func (e *emitter) move(to, from asm.Operand) {
 	e.b.Op2(op, asm.Q, to, from)
 }
 
-func (e *emitter) materialize(l regalloc.Loc, c constant) {
-	if l.Kind() == regalloc.InConst {
-		return
-	}
+func (e *emitter) Materialize(l regalloc.Loc, c codegen.Constant) {
 	switch to := e.loc(l); {
 	case to.Kind() == asm.Register:
 		e.loadConstant(to.Reg(), c)
-	case c.op == ir.Const && c.bits == uint64(int32(c.bits)):
-		e.b.Op2(asm.MOV, asm.Q, to, asm.Imm(int64(c.bits)))
+	case c.Op == ir.Const && c.Bits == uint64(int32(c.Bits)):
+		e.b.Op2(asm.MOV, asm.Q, to, asm.Imm(int64(c.Bits)))
 	default:
 		// No register is free, so one is borrowed.
 		rax := asm.R(asm.RAX)
@@ -375,21 +374,21 @@ func (e *emitter) materialize(l regalloc.Loc, c constant) {
 	}
 }
 
-func (e *emitter) loadConstant(reg asm.Reg, c constant) {
+func (e *emitter) loadConstant(reg asm.Reg, c codegen.Constant) {
 	switch to := asm.R(reg); {
-	case c.op == ir.SlotAddr:
-		e.b.Op2(asm.LEA, asm.Q, to, asm.Mem(asm.RBP, e.slots[c.bits]+c.offset))
-	case c.op == ir.SymAddr:
-		e.b.LoadAddress(e.syms, reg, ir.SymID(c.bits), c.offset)
-	case reg.IsSSE() && c.bits == 0:
+	case c.Op == ir.SlotAddr:
+		e.b.Op2(asm.LEA, asm.Q, to, asm.Mem(asm.RBP, e.SlotOffsets[c.Bits]+c.Offset))
+	case c.Op == ir.SymAddr:
+		e.b.LoadAddress(e.syms, reg, ir.SymID(c.Bits), c.Offset)
+	case reg.IsSSE() && c.Bits == 0:
 		e.b.Op2(asm.XORPS, asm.Unsized, to, to)
 	case reg.IsSSE():
 		e.b.Op2(asm.MOVSD, asm.Unsized, to, e.literal(c))
-	case c.bits == 0 && !e.flagsLive:
+	case c.Bits == 0 && !e.flagsLive:
 		e.b.Op2(asm.XOR, asm.L, to, to)
-	case c.bits <= math.MaxUint32:
-		e.b.Op2(asm.MOV, asm.L, to, asm.Imm(int64(c.bits)))
+	case c.Bits <= math.MaxUint32:
+		e.b.Op2(asm.MOV, asm.L, to, asm.Imm(int64(c.Bits)))
 	default:
-		e.b.Op2(asm.MOV, asm.Q, to, asm.Imm(int64(c.bits)))
+		e.b.Op2(asm.MOV, asm.Q, to, asm.Imm(int64(c.Bits)))
 	}
 }

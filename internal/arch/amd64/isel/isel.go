@@ -1,24 +1,18 @@
-// Package isel is the optimising code generator for x86-64. A function goes
-// through these steps, each near linear:
-//
-//	layout      orders the blocks, and guesses how often each runs
-//	prepare.go  factors products
-//	select.go   chooses instructions, on values instead of registers
-//	regalloc    gives those values registers and slots
-//	frame.go    lays out the frame, and finds the blocks that can do without it
-//	layout      chooses which edges fall through
-//	emit.go     encodes the instructions, the moves and the jumps
-//	locate.go   says where variables are, for debuggers
+// Package isel is the optimising code generator for x86-64, around package codegen.
+// A selector chooses instructions, in select.go and the files that it calls on. Once
+// those have registers, an emitter encodes them, in emit.go.
 package isel
 
 import (
 	"ww/internal/arch/amd64/abi"
 	"ww/internal/arch/amd64/asm"
-	"ww/internal/backend/layout"
-	"ww/internal/backend/locate"
+	"ww/internal/backend"
+	"ww/internal/backend/codegen"
 	"ww/internal/backend/mc"
 	"ww/internal/backend/regalloc"
+	"ww/internal/debuginfo"
 	"ww/internal/ir"
+	"ww/internal/obj"
 )
 
 // scratch is not given to values. It serves within one instruction, or one list of moves.
@@ -28,48 +22,38 @@ const (
 	generalRegs = regalloc.RegSet(0xFFFF &^ (1<<asm.RSP | 1<<asm.RBP))
 	floatRegs   = regalloc.RegSet(0xFFFF<<asm.X0) &^ (1 << scratch)
 	callerSaved = regalloc.RegSet(abi.CallerSaved) & (generalRegs | floatRegs)
-	calleeSaved = regalloc.RegSet(abi.CalleeSaved) & generalRegs
 )
 
-func machine() regalloc.Machine {
-	return regalloc.Machine{
-		Regs:      [...]regalloc.RegSet{regalloc.Int: generalRegs, regalloc.Float: floatRegs},
-		Preserved: calleeSaved,
-	}
+func machine() *codegen.Machine {
+	m := &codegen.Machine{Probing: 1 << asm.R11, Borrowed: 1 << asm.RAX, Unwinding: asm.Unwinding(), IsCall: isCall}
+	m.Regs[regalloc.Int], m.Regs[regalloc.Float] = generalRegs, floatRegs
+	m.Preserved = regalloc.RegSet(abi.CalleeSaved) & generalRegs
+	return m
 }
 
-// A Generator makes code for the functions of one module, reusing its storage.
-type Generator struct {
-	verify    bool
-	scratch   []ir.Value
-	layout    layout.Layout
-	selector  selector
-	allocator *regalloc.Allocator
-	emitter   emitter
-	locator   locate.Locator
+type generator struct {
+	selector selector
+	emitter  emitter
 }
 
-// New returns a generator. If verify is set, it checks each register allocation.
-func New(syms *mc.Symbols, layouts *abi.Layouts, verify bool) *Generator {
-	g := &Generator{verify: verify, allocator: regalloc.New(machine())}
-	g.layout.IsCall = isCall
-	g.emitter.tables = map[tableKey]asm.Label{}
-	g.selector.layouts, g.emitter.syms = layouts, syms
+// New returns a generator for the module whose symbols are given.
+func New(syms *mc.Symbols, listing *mc.Listing, verify bool) backend.Generator {
+	g := &generator{}
+	s, e := &g.selector, &g.emitter
+	s.Init(machine(), s, verify)
+	e.code, e.syms, e.b = &s.code, syms, asm.NewBuffer(listing)
+	e.Init(&s.Selector, e, &e.b.Buffer)
 	return g
 }
 
-// Func appends the code of a function that is not variadic. It may modify f.
-func (g *Generator) Func(f *ir.Func, b *asm.Buffer) {
-	g.layout.DuplicateReturns(f)
-	g.layout.Compute(f)
-	g.scratch = factorProducts(f, g.layout.Order, g.scratch)
-	code := g.selector.run(f, &g.layout)
-	allocation := g.allocator.Allocate(&code.Func)
-	if g.verify {
-		if err := regalloc.Check(machine(), &code.Func, allocation); err != nil {
-			panic(err)
-		}
-	}
-	g.selector.noteSpared(allocation)
-	g.emitter.run(b, f, code, allocation)
+func (g *generator) Func(f *ir.Func) obj.Piece {
+	g.generate(f)
+	return g.emitter.b.FinishFunction()
 }
+
+func (g *generator) generate(f *ir.Func) {
+	g.selector.run(f)
+	g.emitter.run()
+}
+
+func (g *generator) Frame() debuginfo.Frame { return g.emitter.Frame() }

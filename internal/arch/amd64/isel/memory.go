@@ -27,18 +27,7 @@ func (s *selector) selectLoad(v ir.Value, in *ir.Inst) {
 }
 
 func (s *selector) selectStore(in *ir.Inst) {
-	v := in.Args[1]
-	bytes := in.Width().Size(s.f.TypeOf(v))
-	// A narrow store drops what an extension adds.
-	for {
-		op := s.f.Insts[v].Op
-		keepsByte := bytes == 1 && (op == ir.ZExt8 || op == ir.SExt8)
-		keepsHalf := bytes <= 2 && (op == ir.ZExt16 || op == ir.SExt16)
-		if s.values[v].uses > 1 || !keepsByte && !keepsHalf {
-			break
-		}
-		v = s.f.Insts[v].Args[0]
-	}
+	v, bytes := s.Stored(in), s.F.AccessSize(in)
 	to, size := s.match(in.Args[0], in.Offset()), sizeOfBytes(bytes)
 	if op, operand := s.update(in, v, bytes); operand != ir.None {
 		s.add(inst{shape: plain, op: op, size: size, d: s.memory(to), x: narrowed(s.regOrImm(operand), size)})
@@ -50,15 +39,15 @@ func (s *selector) selectStore(in *ir.Inst) {
 // update returns an operation and its operand, if v applies them to the memory
 // that a store then overwrites.
 func (s *selector) update(store *ir.Inst, v ir.Value, bytes int) (asm.Op, ir.Value) {
-	in := s.f.Inst(v)
+	in := s.F.Inst(v)
 	switch in.Op {
 	case ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor:
 	default:
 		return 0, ir.None
 	}
 	for i, x := range in.Operands() {
-		load := s.f.Inst(x)
-		if s.sole(v, in.Op) != nil && s.isLoad(x) && (i == 0 || in.Op != ir.Sub) &&
+		load := s.F.Inst(x)
+		if s.Sole(v, in.Op) != nil && s.isLoad(x) && (i == 0 || in.Op != ir.Sub) &&
 			load.Args[0] == store.Args[0] && load.Offset() == store.Offset() && load.Width().Size(load.Type) == bytes {
 			return machineOps[in.Op], in.Args[1-i]
 		}
@@ -74,7 +63,7 @@ func narrowed(a arg, size asm.Size) arg {
 }
 
 func (s *selector) store(to address, size asm.Size, v ir.Value) {
-	if in := s.f.Inst(v); in.Op == ir.Const && (size != asm.Q || in.Bits() == uint64(int32(in.Bits()))) {
+	if in := s.F.Inst(v); in.Op == ir.Const && (size != asm.Q || in.Bits() == uint64(int32(in.Bits()))) {
 		s.add(inst{shape: plain, op: asm.MOV, size: size, d: s.memory(to), x: narrowed(imm(int32(in.Bits())), size)})
 	} else {
 		s.add(inst{shape: plain, op: moveOp(in.Type), size: size, d: s.memory(to), x: s.reg(v)})
@@ -131,7 +120,7 @@ func (s *selector) copyBlock(to, from address, size uint32, disjoint bool) {
 	wideBytes, pieces := s.divideBlock(size)
 	for i := range pieces {
 		p := &pieces[i]
-		p.vreg = s.temporary(regalloc.Int)
+		p.vreg = s.Temporary(regalloc.Int)
 		op := [...]asm.Op{asm.B: asm.MOVZB, asm.W: asm.MOVZW, asm.L: asm.MOV, asm.Q: asm.MOV}[p.size]
 		s.add(inst{
 			shape: plain, op: op, size: max(p.size, asm.L),
@@ -153,7 +142,7 @@ func (s *selector) copyBlock(to, from address, size uint32, disjoint bool) {
 
 func (s *selector) zeroBlock(to address, size uint32) {
 	if size > maxInlineBlock {
-		s.callRoutine(true, s.addressValue(to), s.number(0), size)
+		s.callRoutine(true, s.addressValue(to), s.Number(0), size)
 		return
 	}
 	wideBytes, pieces := s.divideBlock(size)
@@ -167,16 +156,16 @@ func (s *selector) zeroBlock(to address, size uint32) {
 
 func (s *selector) addressValue(a address) regalloc.VReg {
 	if a.index == ir.None && a.disp == 0 && !a.outgoing {
-		return s.vregOf(a.base)
+		return s.VRegOf(a.base)
 	}
-	v := s.temporary(regalloc.Int)
+	v := s.Temporary(regalloc.Int)
 	s.add(inst{shape: plain, op: asm.LEA, size: asm.Q, d: s.operand(v, regalloc.Def), x: s.flat(a)})
 	return v
 }
 
 func (s *selector) callRoutine(fill bool, first, second regalloc.VReg, size uint32) {
-	for i, v := range [...]regalloc.VReg{first, second, s.number(uint64(size))} {
+	for i, v := range [...]regalloc.VReg{first, second, s.Number(uint64(size))} {
 		s.pinned(v, regalloc.UseFixed, abi.IntArg(i))
 	}
-	s.add(inst{Inst: regalloc.Inst{Clobbers: callerSaved}, shape: callRoutine, more: fill})
+	s.add(inst{shape: callRoutine, more: fill}).Clobbers = callerSaved
 }

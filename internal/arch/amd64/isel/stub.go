@@ -1,36 +1,17 @@
 package isel
 
 import (
-	"slices"
-
 	"ww/internal/arch/amd64/asm"
+	"ww/internal/backend/codegen"
 	"ww/internal/ir"
 )
 
 // This file emits what seldom runs, after the function's blocks.
-//
-// A failed check's stub loads its operands and its site, and calls a tail that
-// all the checks from one file share. It is a call so that a debugger finds the
-// line; the tail adds the file and jumps to the handler.
 
-type stubs struct {
-	faults    []faultStub
-	tails     []faultTail
-	divisions []divisionStub
-}
-
+// A faultStub is where a check had its operands.
 type faultStub struct {
-	label       asm.Label
-	x, y        asm.Operand
-	size        asm.Size
-	block, inst uint32
-	fault       ir.FaultID
-	pos         ir.Pos
-}
-
-type faultTail struct {
-	label asm.Label
-	file  ir.SymID
+	x, y asm.Operand
+	size asm.Size
 }
 
 // A divisionStub divides by -1, for which IDIV may trap.
@@ -44,9 +25,8 @@ func (e *emitter) check(in *inst, x, y asm.Operand) {
 	if in.swapped {
 		x, y = y, x
 	}
-	stub := faultStub{e.b.NewLabel(), x, y, in.size, e.current, e.inHand, ir.FaultID(in.n), in.pos}
-	e.b.JumpIf(in.cond.Negated(), stub.label)
-	e.faults = append(e.faults, stub)
+	e.b.JumpIf(in.cond.Negated(), e.AddFault(ir.FaultID(in.n)))
+	e.faults = append(e.faults, faultStub{x, y, in.size})
 }
 
 // divertMinusOne leaves for a stub if a divisor is -1, and returns the label that it comes back to.
@@ -66,27 +46,17 @@ func (e *emitter) emitStubs() {
 		b.Op2(asm.XOR, asm.L, asm.R(asm.RDX), asm.R(asm.RDX))
 		b.Jump(stub.done)
 	}
-	for i := range e.faults {
-		start := b.Here()
-		e.emitFault(&e.faults[i])
-		e.stubMarks = append(e.stubMarks, stubMark{e.faults[i].inst, start, b.Here()})
-	}
-	for _, tail := range e.tails {
-		b.Bind(tail.label)
-		b.SetFrame(asm.Frame{})
-		b.LoadAddress(e.syms, asm.RDX, tail.file, 0)
-		b.Op1(asm.JMP, asm.Unsized, asm.ToSym(e.syms.Named(ir.FaultHandler)))
-	}
-	e.stubs = stubs{e.faults[:0], e.tails[:0], e.divisions[:0]}
+	e.EmitFaults()
+	e.faults, e.divisions = e.faults[:0], e.divisions[:0]
 }
 
-func (e *emitter) emitFault(stub *faultStub) {
-	e.b.Bind(stub.label)
-	e.b.SetPos(stub.pos)
-	e.describeFrame(stub.block)
-	if !e.plan.Blocks[stub.block].IsFramed {
-		e.b.Link()
-	}
+func (e *emitter) FaultTail(file ir.SymID) {
+	e.b.LoadAddress(e.syms, asm.RDX, file, 0)
+	e.b.Op1(asm.JMP, asm.Unsized, asm.ToSym(e.syms.Named(ir.FaultHandler)))
+}
+
+func (e *emitter) FaultStub(n int, site uint64, tail asm.Label) {
+	stub := &e.faults[n]
 	// A 32-bit move to the same register still clears the upper half.
 	pass := func(to asm.Reg, from asm.Operand) {
 		if stub.size == asm.L || from != asm.R(to) {
@@ -109,11 +79,6 @@ func (e *emitter) emitFault(stub *faultStub) {
 		pass(asm.RDI, stub.x)
 		pass(asm.RSI, asm.R(spare))
 	}
-	fault := e.f.Module.Faults[stub.fault]
-	e.loadConstant(asm.RCX, constant{op: ir.Const, bits: fault.Site})
-	i := slices.IndexFunc(e.tails, func(t faultTail) bool { return t.file == fault.File })
-	if i < 0 {
-		i, e.tails = len(e.tails), append(e.tails, faultTail{e.b.NewLabel(), fault.File})
-	}
-	e.b.Op1(asm.CALL, asm.Unsized, asm.ToLabel(e.tails[i].label))
+	e.loadConstant(asm.RCX, codegen.Number(site))
+	e.b.Op1(asm.CALL, asm.Unsized, asm.ToLabel(tail))
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"ww/internal/arch/amd64/asm"
+	"ww/internal/backend/codegen"
 	"ww/internal/backend/regalloc"
 	"ww/internal/ir"
 	"ww/internal/target"
@@ -73,16 +74,11 @@ const (
 	highHalves        = 0x31
 )
 
-func (s *selector) isAboutVectors(in *ir.Inst) bool {
-	return in.Type.IsVector() || in.Op >= ir.Splat || in.Op == ir.Store && s.f.TypeOf(in.Args[1]).IsVector()
-}
-
 func (s *selector) selectVector(v ir.Value, in *ir.Inst) {
 	x, y, t := in.Args[0], in.Args[1], in.Type
 	if in.Op == ir.Store {
-		t = s.f.TypeOf(y)
+		t = s.F.TypeOf(y)
 	}
-	s.spillSize = max(s.spillSize, wide, int32(t.Size()))
 	if t.IsWide() {
 		s.vex = asm.V256
 	}
@@ -100,11 +96,11 @@ func (s *selector) selectVector(v ir.Value, in *ir.Inst) {
 	case ir.EndWide:
 		s.add(inst{shape: endWide})
 	case ir.Splat:
-		s.selectSplat(s.vregOf(v), x, t.LaneSize())
+		s.selectSplat(s.VRegOf(v), x, t.LaneSize())
 	case ir.DropBytes:
-		s.shiftLanes(asm.PSRLDQ, s.vregOf(v), s.vregOf(x), int32(s.f.Inst(y).Int()))
+		s.shiftLanes(asm.PSRLDQ, s.VRegOf(v), s.VRegOf(x), int32(s.F.Inst(y).Int()))
 	case ir.Narrow:
-		s.selectNarrow(s.vregOf(v), s.vregOf(x), s.vregOf(y), t.Half())
+		s.selectNarrow(s.VRegOf(v), s.VRegOf(x), s.VRegOf(y), t.Half())
 	case ir.JoinLow:
 		s.operate(asm.VPERM2I128, v, x, y, lowHalves)
 	case ir.JoinHigh:
@@ -121,7 +117,7 @@ func (s *selector) selectLanes(v ir.Value, in *ir.Inst) {
 	op, x, y := vectorOps[in.Op][in.Type.Half()-ir.I8x16], in.Args[0], in.Args[1]
 	switch {
 	case in.Op == ir.Shl || in.Op == ir.UShr || in.Op == ir.SShr:
-		s.shiftLanes(op, s.vregOf(v), s.vregOf(x), int32(s.f.Inst(y).Int()))
+		s.shiftLanes(op, s.VRegOf(v), s.VRegOf(x), int32(s.F.Inst(y).Int()))
 	case in.Op >= ir.WordsToDoubles && in.Type.IsWide():
 		s.convertDoubles(op, v, x, in.Type == ir.F64x4)
 	case in.Op.NumArgs() == 1:
@@ -130,8 +126,8 @@ func (s *selector) selectLanes(v ir.Value, in *ir.Inst) {
 		s.operate(op, v, x, y, uint32(in.Op-ir.LanesEq)) // the predicates are in the same order
 	case in.Op == ir.LanesLt:
 		s.operate(op, v, y, x, 0)
-	case op == asm.PMULLD && s.f.Level < target.AMD64V2:
-		s.multiplyWords(s.vregOf(v), s.vregOf(x), s.vregOf(y))
+	case op == asm.PMULLD && s.F.Level < target.AMD64V2:
+		s.multiplyWords(s.VRegOf(v), s.VRegOf(x), s.VRegOf(y))
 	case !in.Op.Is(ir.Commutative):
 		s.operate(op, v, x, y, 0)
 	case s.hasAVX:
@@ -150,11 +146,11 @@ func (s *selector) selectLanes(v ir.Value, in *ir.Inst) {
 // convertDoubles makes a wide conversion, whose instruction has all its words or singles in one half.
 func (s *selector) convertDoubles(op asm.Op, v, x ir.Value, widens bool) {
 	if widens {
-		gathered := s.shuffle(asm.VPERMQ, s.newVector(), s.vregOf(x), gatherLowQuarters)
-		s.shuffle(op, s.vregOf(v), gathered, 0)
+		gathered := s.shuffle(asm.VPERMQ, s.newVector(), s.VRegOf(x), gatherLowQuarters)
+		s.shuffle(op, s.VRegOf(v), gathered, 0)
 		return
 	}
-	s.shuffle(asm.VPERMQ, s.vregOf(v), s.shuffle(op, s.newVector(), s.vregOf(x), 0), spreadLowQuarters)
+	s.shuffle(asm.VPERMQ, s.VRegOf(v), s.shuffle(op, s.newVector(), s.VRegOf(x), 0), spreadLowQuarters)
 }
 
 // vectorSource returns a vector in a register or, where that will do, in memory.
@@ -165,7 +161,7 @@ func (s *selector) vectorSource(v ir.Value) arg {
 	case s.isLoad(v):
 		return s.loaded(v)
 	}
-	return s.operand(s.vregOf(v), regalloc.UseAny)
+	return s.operand(s.VRegOf(v), regalloc.UseAny)
 }
 
 // operate makes one instruction of two vectors and perhaps a number.
@@ -173,11 +169,11 @@ func (s *selector) operate(op asm.Op, v, x, y ir.Value, n uint32) {
 	if s.hasAVX {
 		s.add(inst{shape: threeWay, op: op, n: n, d: s.def(v), y: s.reg(x), x: s.vectorSource(y)})
 	} else {
-		s.combine(op, s.vregOf(v), s.vregOf(x), s.vregOf(y), n)
+		s.combine(op, s.VRegOf(v), s.VRegOf(x), s.VRegOf(y), n)
 	}
 }
 
-func (s *selector) newVector() regalloc.VReg { return s.temporary(regalloc.Float) }
+func (s *selector) newVector() regalloc.VReg { return s.Temporary(regalloc.Float) }
 
 // Each of the next four makes one instruction, and returns d, its result.
 
@@ -210,20 +206,20 @@ func (s *selector) repeated(d regalloc.VReg, bits uint64) regalloc.VReg {
 	if s.vex == asm.V256 {
 		op = asm.VBROADCASTSD
 	}
-	literal := arg{kind: literal, id: uint32(s.addConstant(constant{op: ir.Splat, bits: bits}))}
+	literal := arg{kind: literal, id: uint32(s.AddConstant(codegen.Constant{Op: ir.Splat, Bits: bits}))}
 	s.add(inst{shape: plain, op: op, d: s.operand(d, regalloc.Def), x: literal})
 	return d
 }
 
 func (s *selector) selectSplat(d regalloc.VReg, x ir.Value, lane int) {
-	if value, ok := s.f.ConstBits(x); ok {
+	if value, ok := s.F.ConstBits(x); ok {
 		mask := uint64(math.MaxUint64) >> (64 - 8*lane)
 		s.repeated(d, value&mask*(math.MaxUint64/mask))
 		return
 	}
 	first := s.newVector()
-	if s.f.TypeOf(x).IsFloat() {
-		first = s.vregOf(x)
+	if s.F.TypeOf(x).IsFloat() {
+		first = s.VRegOf(x)
 	} else {
 		s.add(inst{shape: plain, op: asm.MOVD.ForFloat(s.sizeOf(x)), d: s.operand(first, regalloc.Def), x: s.reg(x)})
 		s.insts[len(s.insts)-1].vex = asm.Legacy

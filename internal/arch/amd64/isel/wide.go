@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"ww/internal/arch/amd64/asm"
-	"ww/internal/backend/frame"
 	"ww/internal/backend/regalloc"
 	"ww/internal/ir"
 )
@@ -21,14 +20,14 @@ func recent(insts []ir.Value) []ir.Value { return insts[max(0, len(insts)-maxWid
 // The earlier half makes both.
 func (s *selector) selectWideProduct(insts []ir.Value) bool {
 	v := insts[len(insts)-1]
-	in, twin := s.f.Inst(v), s.values[v].twin
+	in, twin := s.F.Inst(v), s.Info[v].Twin
 	if in.Op != ir.Mul && in.Op != ir.UMulHigh && in.Op != ir.SMulHigh {
 		return false
 	}
 	for _, earlier := range recent(insts) {
-		if info := &s.values[earlier]; twin == ir.None && info.twin == ir.None && areHalves(in, s.f.Inst(earlier)) {
-			s.vregOf(earlier)
-			info.twin = v
+		if info := &s.Info[earlier]; twin == ir.None && info.Twin == ir.None && areHalves(in, s.F.Inst(earlier)) {
+			s.VRegOf(earlier)
+			info.Twin = v
 			return true
 		}
 	}
@@ -53,7 +52,7 @@ func areHalves(a, b *ir.Inst) bool {
 
 // multiplyWide makes the high half of a product, and the low one unless that is None.
 func (s *selector) multiplyWide(high, low ir.Value) {
-	in := s.f.Inst(high)
+	in := s.F.Inst(high)
 	size, x, y := asm.SizeOf(in.Type), in.Args[0], in.Args[1]
 	if s.hasBMI && in.Op == ir.UMulHigh && low != ir.None {
 		// RDX keeps its value, so it gets the factor that is more likely to be used again.
@@ -66,20 +65,20 @@ func (s *selector) multiplyWide(high, low ir.Value) {
 		s.add(product)
 		return
 	}
-	s.pinned(s.vregOf(high), regalloc.DefFixed, asm.RDX)
+	s.pinned(s.VRegOf(high), regalloc.DefFixed, asm.RDX)
 	if low != ir.None {
-		s.pinned(s.vregOf(low), regalloc.DefFixed, asm.RAX)
+		s.pinned(s.VRegOf(low), regalloc.DefFixed, asm.RAX)
 	}
 	s.fixed(y, asm.RAX)
-	s.add(inst{Inst: regalloc.Inst{Clobbers: raxAndRDX}, shape: plain, op: machineOps[in.Op], size: size, d: s.regOrMem(x)})
+	s.add(inst{shape: plain, op: machineOps[in.Op], size: size, d: s.regOrMem(x)}).Clobbers = raxAndRDX
 }
 
 // carryIn returns the comparison of which v is the outcome, if that may be left in the carry flag.
 func (s *selector) carryIn(v ir.Value) (below, above, cmp ir.Value) {
-	if wide := s.sole(v, ir.ZExt32); wide != nil {
+	if wide := s.Sole(v, ir.ZExt32); wide != nil {
 		v = wide.Args[0]
 	}
-	switch in := s.sole(v, ir.Cmp); {
+	switch in := s.Sole(v, ir.Cmp); {
 	case in == nil:
 	case in.Cond() == ir.ULt:
 		return in.Args[0], in.Args[1], v
@@ -99,7 +98,7 @@ func (s *selector) hasCarry(sum *ir.Inst) bool {
 // selectCarry makes the last of the instructions an ADC or an SBB, if it adds or subtracts a carry.
 func (s *selector) selectCarry(insts []ir.Value) bool {
 	v := insts[len(insts)-1]
-	in := s.f.Inst(v)
+	in := s.F.Inst(v)
 	if in.Op != ir.Add && in.Op != ir.Sub {
 		return false
 	}
@@ -109,12 +108,12 @@ func (s *selector) selectCarry(insts []ir.Value) bool {
 		x, carry = carry, x
 		below, above, cmp = s.carryIn(carry)
 	}
-	if cmp == ir.None || frame.IsRemade(s.f.Insts[below].Op) {
+	if cmp == ir.None || s.IsRemade(below) {
 		return false
 	}
 	s.setCarry(insts, below, above, cmp)
 	y := ir.None
-	if rest := s.sole(x, in.Op); rest != nil && rest.Args[0] != below && rest.Args[1] != below && !s.hasCarry(rest) {
+	if rest := s.Sole(x, in.Op); rest != nil && rest.Args[0] != below && rest.Args[1] != below && !s.hasCarry(rest) {
 		x, y = rest.Args[0], rest.Args[1]
 	}
 	sum := inst{shape: withCarry, op: asm.ADC, size: asm.SizeOf(in.Type), d: s.defEarly(v), y: s.tied(x), x: imm(0)}
@@ -131,18 +130,18 @@ func (s *selector) selectCarry(insts []ir.Value) bool {
 // setCarry sets the flag to whether one value is below another. If the first is a sum of
 // the second, and can wait until now, adding sets it.
 func (s *selector) setCarry(insts []ir.Value, below, above, cmp ir.Value) {
-	sum, info := s.f.Inst(below), &s.values[below]
+	sum, info := s.F.Inst(below), &s.Info[below]
 	at := slices.Index(recent(insts), below)
 	needsSum := func(v ir.Value) bool {
-		in := s.f.Inst(v)
+		in := s.F.Inst(v)
 		return v != cmp && (slices.Contains(in.Operands(), below) || in.Op.Is(ir.Calls))
 	}
 	isSum := sum.Op == ir.Add && (sum.Args[0] == above || sum.Args[1] == above)
-	if !isSum || at < 0 || info.isMade || slices.ContainsFunc(recent(insts)[at+1:], needsSum) ||
-		slices.Contains(s.f.Inst(insts[len(insts)-1]).Operands(), below) {
+	if !isSum || at < 0 || info.IsMade || slices.ContainsFunc(recent(insts)[at+1:], needsSum) ||
+		slices.Contains(s.F.Inst(insts[len(insts)-1]).Operands(), below) {
 		s.add(inst{shape: compare, op: asm.CMP, size: s.sizeOf(below), x: s.reg(below), y: s.source(above)})
 		return
 	}
 	s.commute(below, asm.ADD, s.sizeOf(below), sum.Args[0], sum.Args[1])
-	s.insts[len(s.insts)-1].more, info.isMade = true, true
+	s.insts[len(s.insts)-1].more, info.IsMade = true, true
 }
