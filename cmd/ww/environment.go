@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,11 +36,10 @@ type environment struct {
 }
 
 func newEnvironment() (e *environment, err error) {
-	e = &environment{target: target.Default()}
-	for _, v := range [][2]string{{"WWOS", e.target.OS}, {"WWARCH", e.target.Arch}} {
-		if asked := os.Getenv(v[0]); asked != "" && asked != v[1] {
-			return nil, fmt.Errorf("%s is %s, but the only target is %s", v[0], asked, e.target)
-		}
+	e = &environment{}
+	host := target.Default()
+	if e.target, err = target.Named(cmp.Or(os.Getenv("WWOS"), host.OS) + "/" + cmp.Or(os.Getenv("WWARCH"), host.Arch)); err != nil {
+		return nil, fmt.Errorf("WWOS and WWARCH: %w", err)
 	}
 	if e.dir, err = realPath("."); err != nil {
 		return nil, fmt.Errorf("cannot find the working directory: %w", err)

@@ -141,7 +141,8 @@ func (f *buildFlags) sessionWith(testing bool, find func(*load.Loader) ([]load.T
 	if err != nil {
 		return err
 	}
-	if e.target, err = target.ForCPU(f.cpu); err != nil {
+	if f.cpu == "" {
+	} else if e.target, err = target.ForCPU(f.cpu); err != nil {
 		return cli.Usagef("%v", err)
 	}
 	config := e.loadConfig(testing)

@@ -4,7 +4,9 @@ package arch
 
 import (
 	"ww/internal/arch/amd64"
-	"ww/internal/arch/amd64/abi"
+	amd64abi "ww/internal/arch/amd64/abi"
+	"ww/internal/arch/arm64"
+	arm64abi "ww/internal/arch/arm64/abi"
 	"ww/internal/backend"
 	"ww/internal/callconv"
 	"ww/internal/link"
@@ -22,7 +24,9 @@ type Arch struct {
 func Of(t *target.Target) *Arch {
 	switch t.Arch {
 	case "amd64":
-		return &Arch{Convention: abi.SystemV{}, Backend: amd64.Backend{}, Link: amd64.Link()}
+		return &Arch{Convention: amd64abi.SystemV{}, Backend: amd64.Backend{}, Link: amd64.Link()}
+	case "arm64":
+		return &Arch{Convention: arm64abi.AAPCS64{}, Backend: arm64.Backend{}, Link: arm64.Link()}
 	}
 	panic("there is no code for " + t.String())
 }

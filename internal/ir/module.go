@@ -136,8 +136,8 @@ const (
 	// Anywhere is the next register of its class, or the next word of the
 	// stack if none is left.
 	Anywhere Passing = iota
-	// WithNext ties an argument to the one after it: they are the halves of a
-	// C struct, and go both in registers or both on the stack.
+	// WithNext ties an argument to the one after it: they are parts of a
+	// C struct, and go all in registers or all on the stack.
 	WithNext
 	// OnStack is the next word of the stack.
 	OnStack

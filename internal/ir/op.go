@@ -121,6 +121,9 @@ const (
 	DoublesToWords
 	FloatsToDoubles
 	DoublesToFloats
+	// These are like FloatsToWords and DoublesToWords, but each lane is as Saturate says.
+	SaturateFloats
+	SaturateDoubles
 	EndWide // says that no wide vector is used again; a processor may run faster for knowing
 
 	NumOps

@@ -142,6 +142,8 @@ var opInfos = [math.MaxUint8 + 1]opInfo{
 	DoublesToWords:  {"doublestowords", 1, Pure | onIntegerLanes},
 	FloatsToDoubles: {"floatstodoubles", 1, Pure | onFloatLanes},
 	DoublesToFloats: {"doublestofloats", 1, Pure | onFloatLanes},
+	SaturateFloats:  {"saturatefloats", 1, Pure | onIntegerLanes},
+	SaturateDoubles: {"saturatedoubles", 1, Pure | onIntegerLanes},
 	EndWide:         {"endwide", 0, Effect},
 }
 

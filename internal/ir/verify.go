@@ -158,7 +158,7 @@ func (v *verifier) signature(id SigID) *Sig {
 		switch arg.Passing {
 		case Anywhere, OnStack:
 		case WithNext:
-			v.require(i+1 < len(sig.Args) && sig.Args[i+1].Passing == Anywhere, "a withnext argument needs a plain one after it")
+			v.require(i+1 < len(sig.Args) && sig.Args[i+1].Passing <= WithNext, "a withnext argument needs a plain one after it")
 		case ByValue:
 			v.require(arg.Type == Ptr, "a byvalue argument is not an address")
 		case ResultPointer:

@@ -1,6 +1,10 @@
 package link
 
-import "ww/internal/obj"
+import (
+	"encoding/binary"
+
+	"ww/internal/obj"
+)
 
 // These hold for every architecture.
 const (
@@ -36,6 +40,7 @@ type Arch struct {
 	NeedsSlot func(code []byte, r *obj.Reloc, isUnsettled bool) bool
 	// Relocate fills a field in out, which is a copy of code, and reports whether the value fits.
 	Relocate func(out, code []byte, r *obj.Reloc, at Addresses) (fits bool)
+	Veneers  Veneers
 }
 
 // Bindings are the ELF numbers of what the loader is asked to do.
@@ -53,8 +58,8 @@ type Addresses struct {
 	// Symbol is, for a thread-local one, its offset from the thread pointer.
 	Symbol int64
 	Field  int64
-	// Slot is the symbol's in the global offset table, if it has one.
-	Slot int64
+	// Slot is the symbol's in the global offset table, if it has one, and Table is where that starts.
+	Slot, Table int64
 	// IsUnsettled says that code must get the symbol from its slot: see isUnsettled.
 	IsUnsettled bool
 }
@@ -75,10 +80,29 @@ func (l *linker) relocate(out []byte, p *piece, r *obj.Reloc) bool {
 	s := l.target(p, r)
 	at := Addresses{Symbol: l.value(s), Field: int64(p.addr) + int64(r.Offset), IsUnsettled: l.isUnsettled(s)}
 	if s.slot != 0 {
-		at.Slot = int64(l.slotAddress(s))
+		at.Slot, at.Table = int64(l.slotAddress(s)), int64(l.ownPiece(gotPiece).addr)
 	}
 	if s.isAbsent() && l.typeOf(r).Access != obj.ByCall {
 		at.Symbol = 0
 	}
+	if l.veneers != nil {
+		at.Symbol = l.throughVeneer(p, r, at.Symbol)
+	}
 	return l.arch.Relocate(out, p.Bytes, r, at)
+}
+
+// PutData fills a field of a kind that every machine has, given its own address. It reports whether the value fits.
+func PutData(field []byte, kind obj.RelocKind, value, here int64) (fits bool) {
+	if kind == obj.PC32 || kind == obj.PC64 {
+		value -= here
+	}
+	if kind.DataSize() == 8 {
+		binary.LittleEndian.PutUint64(field, uint64(value))
+		return true
+	}
+	binary.LittleEndian.PutUint32(field, uint32(value))
+	if kind == obj.Abs32 {
+		return value == int64(uint32(value))
+	}
+	return value == int64(int32(value))
 }

@@ -56,6 +56,7 @@ func (l *linker) layOut() {
 		obj.Versions, obj.VersionNeeds, obj.DynamicRelocs, obj.StubRelocs, obj.UnwindIndex, obj.Unwind, obj.ReadOnly)
 	l.segment(elf.PF_R|elf.PF_X, 1, obj.Text)
 	relocatedEnd := l.segment(elf.PF_R|elf.PF_W, 2, obj.ThreadData, obj.ThreadZero, obj.InitArray, obj.FiniArray, obj.Dynamic, obj.Relocated)
+	l.padRelocated(relocatedEnd)
 	end := l.segment(elf.PF_R|elf.PF_W, 3, obj.Data, obj.Zero)
 	if end > addressLimit {
 		l.tooLarge()
@@ -106,22 +107,33 @@ func (l *linker) gather() bool {
 		}
 	}
 	for k := range l.sections {
-		s := &l.sections[k]
-		l.sortPieces(s.pieces)
-		s.align = 1
-		for _, id := range s.pieces {
-			p := &l.pieces[id]
-			p.addr = elf64.AlignUp(s.size, uint64(p.align))
-			s.align, s.size = max(s.align, uint64(p.align)), p.addr+p.Size()
-			if p.Zeros > addressLimit || s.size > addressLimit {
-				return false
-			}
+		l.sortPieces(l.sections[k].pieces)
+		if !l.pack(&l.sections[k]) {
+			return false
 		}
+	}
+	if l.addVeneers() && !l.pack(&l.sections[obj.Text]) {
+		return false
 	}
 	// The two thread-local sections are one block, aligned for its strictest member.
 	data, zero := &l.sections[obj.ThreadData], &l.sections[obj.ThreadZero]
 	data.align = max(data.align, zero.align)
 	return data.size+zero.size <= addressLimit
+}
+
+// pack gives the pieces of a section their offsets, and reports whether they can fit.
+func (l *linker) pack(s *section) bool {
+	s.align, s.size = 1, 0
+	for _, id := range s.pieces {
+		p := &l.pieces[id]
+		room := l.islands[p]
+		p.addr = elf64.AlignUp(s.size+room.ahead, uint64(p.align))
+		s.align, s.size = max(s.align, uint64(p.align)), p.addr+p.Size()+room.behind
+		if p.Zeros > addressLimit || s.size > addressLimit {
+			return false
+		}
+	}
+	return true
 }
 
 // sortPieces puts the pieces of a section in order of rank.
@@ -173,6 +185,13 @@ func (l *linker) segment(flags elf.ProgFlag, index uint64, kinds ...obj.Kind) ui
 		})
 	}
 	return bias + end
+}
+
+// padRelocated maps all of that segment's last page, which is protected whole. The system's pages may be smaller.
+func (l *linker) padRelocated(end uint64) {
+	if last := &l.progs[len(l.progs)-1]; last.Vaddr+last.Memsz == end && l.arch.PageSize > obj.MaxAlign {
+		last.Memsz = elf64.AlignUp(end, l.arch.PageSize) - last.Vaddr
+	}
 }
 
 func (l *linker) threadTemplate() {

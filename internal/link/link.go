@@ -200,6 +200,7 @@ type linker struct {
 	backtraced   []*symbol
 
 	layout
+	veneering
 	out []byte
 }
 

@@ -79,7 +79,7 @@ func (l *linker) writeSection(k obj.Kind) {
 		for ; k == obj.Text && end < p.addr; end++ {
 			l.out[s.offset+end-s.addr] = l.arch.Trap
 		}
-		end = p.addr + p.Size()
+		end = p.addr + p.Size() + l.islands[p].behind
 		out := l.contents(p)
 		copy(out, p.Bytes)
 		for i := range p.Relocs {

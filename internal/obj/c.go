@@ -149,6 +149,9 @@ func (d *decoder) readCSymbols() {
 		if bind == elf.STB_LOCAL && !s.Binding.Defined() {
 			s.Name = "" // it must not take on another object's definition
 		}
+		if stem, _, _ := strings.Cut(s.Name, "."); bind == elf.STB_LOCAL && slices.Contains(d.Machine.Markers, stem) {
+			s.Name = ""
+		}
 	}
 }
 

@@ -57,6 +57,8 @@ type Machine struct {
 	Relocs []RelocType
 	// RelocName returns what the ABI calls the relocation with a number.
 	RelocName func(number uint32) string
+	// Markers are the names of local symbols that only tell code from data.
+	Markers []string
 
 	// Simplify is given each relocation of a C object that is not among Relocs.
 	// It may rewrite the code, and return one that is, or one with the number 0.

@@ -49,9 +49,6 @@ func derive(t Target, change func(*Target)) Target {
 	return t
 }
 
-// A row's columns are I8x16, I16x8, I32x4, I64x2, F32x4 and F64x2.
-type row = [numVectorTypes]uint8
-
 var sse2Costs = [ir.NumOps]row{
 	ir.Load:            {1, 0, 0, 0, 1, 1}, // integers are loaded as bytes
 	ir.Splat:           {5, 5, 5, 5, 5, 5},

@@ -5,6 +5,9 @@ package target
 
 import (
 	"cmp"
+	"fmt"
+	"runtime"
+	"strings"
 
 	"ww/internal/ir"
 )
@@ -25,13 +28,33 @@ type Target struct {
 	// HasPopCount says that the back end can make that operation. HasBitOperations says
 	// that counting zeros, and shifting by a variable, are faster than at lower levels.
 	HasPopCount, HasBitOperations bool
-	Vectors                       Vectors
+	// HasSaturation says that the back end can make ir.Saturate.
+	HasSaturation bool
+	Vectors       Vectors
 	// Newer, if not nil, is what the functions that gain by it get a second version for.
 	Newer *Target
 }
 
-// Default returns the target that is used unless another is asked for.
-func Default() *Target { return &anyAMD64 }
+// All returns every target, for any of its processors.
+func All() []*Target { return []*Target{&anyAMD64, &arm64} }
+
+// Default returns the target that is used unless another is asked for: this machine's, if that is one.
+func Default() *Target {
+	t, _ := Named("linux/" + runtime.GOARCH)
+	return cmp.Or(t, &anyAMD64)
+}
+
+// Named returns the target with a name such as linux/arm64.
+func Named(name string) (*Target, error) {
+	var names []string
+	for _, t := range All() {
+		if t.String() == name {
+			return t, nil
+		}
+		names = append(names, t.String())
+	}
+	return nil, fmt.Errorf("unknown target %q: give %s", name, strings.Join(names, " or "))
+}
 
 // OrDefault returns t, or the default if t is nil.
 func OrDefault(t *Target) *Target { return cmp.Or(t, Default()) }
@@ -47,6 +70,9 @@ type Vectors struct {
 }
 
 const numVectorTypes = ir.F64x2 - ir.I8x16 + 1
+
+// A row's columns are I8x16, I16x8, I32x4, I64x2, F32x4 and F64x2.
+type row = [numVectorTypes]uint8
 
 // Cost returns about how many instructions an operation takes whose result is
 // a vector of type t, or 0 if the back end cannot make it.

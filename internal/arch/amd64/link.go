@@ -106,8 +106,11 @@ func needsSlot(code []byte, r *obj.Reloc, isUnsettled bool) bool {
 
 func relocate(out, code []byte, r *obj.Reloc, at link.Addresses) (fits bool) {
 	v := at.Symbol + r.Addend
+	if r.Kind < obj.FirstMachineReloc {
+		return link.PutData(out[r.Offset:], r.Kind, v, at.Field)
+	}
 	switch r.Kind {
-	case obj.PC32, obj.PC64, reloc.Call32:
+	case reloc.Call32:
 		v -= at.Field
 	case reloc.GOT32, reloc.GOT32Relax, reloc.GOT32RelaxREX, reloc.ThreadGOT32:
 		x := relaxationOf(code, r, at.IsUnsettled)
@@ -121,14 +124,6 @@ func relocate(out, code []byte, r *obj.Reloc, at link.Addresses) (fits bool) {
 			v -= at.Field
 		}
 	}
-
-	if reloc.Machine().Relocs[r.Kind].Size == 8 {
-		binary.LittleEndian.PutUint64(out[r.Offset:], uint64(v))
-		return true
-	}
 	binary.LittleEndian.PutUint32(out[r.Offset:], uint32(v))
-	if r.Kind == obj.Abs32 {
-		return v == int64(uint32(v))
-	}
 	return v == int64(int32(v))
 }

@@ -87,3 +87,31 @@ func (s *Selector) selectTailCall(b *ir.Block) int {
 	s.Epoch--
 	return len(b.Results) + 1
 }
+
+// Larger blocks are left to the runtime. A copy that may overlap holds all of its source in registers.
+const (
+	MaxInlineBlock   = 16 * ir.VectorSize
+	maxInlineOverlap = 8 * ir.VectorSize
+)
+
+// InlineCopyLimit returns the size of the largest Copy that is no call.
+func InlineCopyLimit(isDisjoint bool) uint32 {
+	if isDisjoint {
+		return MaxInlineBlock
+	}
+	return maxInlineOverlap
+}
+
+// isCall reports whether the code for an instruction has a call that returns.
+func isCall(m *ir.Module, in *ir.Inst) bool {
+	switch in.Op {
+	case ir.Call, ir.CallIndirect:
+		op, _ := m.AtomicOf(in)
+		return op == ir.NotAtomic
+	case ir.Copy:
+		return in.Size() > InlineCopyLimit(in.Aux == ir.Disjoint)
+	case ir.Zero:
+		return in.Size() > MaxInlineBlock
+	}
+	return false
+}

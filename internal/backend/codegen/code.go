@@ -34,8 +34,6 @@ type Machine struct {
 	// UsesStackPointer says that the frame is reached from its bottom, and not from its top.
 	UsesStackPointer bool
 	Unwinding        *mc.Unwinding
-	// IsCall reports whether the code for an instruction has a call that returns.
-	IsCall func(*ir.Module, *ir.Inst) bool
 }
 
 // CallerSaved returns the registers that hold values, and that a call may change.

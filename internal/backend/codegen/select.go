@@ -57,7 +57,7 @@ type Selector struct {
 func (s *Selector) Init(machine *Machine, tiler Tiler, verify bool) {
 	s.machine, s.tiler, s.verify = machine, tiler, verify
 	s.allocator = regalloc.New(machine.Machine)
-	s.Layout.IsCall = machine.IsCall
+	s.Layout.IsCall = isCall
 }
 
 // Begin lays out a function, which it may modify. So may the caller then, but for its edges.

@@ -21,6 +21,7 @@ type text string
 func (t text) Emit(e *Emitter) {
 	e.FlushZeros()
 	e.out.Bytes([]byte(t))
+	e.hasData = true
 }
 
 type integer struct {
@@ -32,6 +33,7 @@ type integer struct {
 func (n *integer) Emit(e *Emitter) {
 	v, at := e.Evaluate(n.value), n.value.Span()
 	e.FlushZeros()
+	e.hasData = true
 	switch bits := 8 * n.size; {
 	case v.isNumber() && v.Number>>(bits-1) != -1 && uint64(v.Number)>>bits != 0:
 		Fail(at, "%d does not fit in %d bits", v.Number, bits)
@@ -53,7 +55,8 @@ func (n *integer) Emit(e *Emitter) {
 type filling struct{ count, fill Expression }
 
 func (f *filling) Emit(e *Emitter) {
-	count, fill := e.numberIn(f.count, 0, maxZeros-e.zeros), e.fillByte(f.fill)
+	count, fill := e.NumberIn(f.count, 0, maxZeros-e.zeros), e.fillByte(f.fill)
+	e.hasData = true
 	if fill == 0 {
 		e.zeros, e.zerosAt = e.zeros+count, f.count.Span()
 		return
@@ -72,7 +75,7 @@ func (a *alignment) Emit(e *Emitter) {
 	n, fill := a.bytes(e), e.fillByte(a.fill)
 	limit := n - 1
 	if a.limit != nil {
-		if most := e.numberIn(a.limit, 0, math.MaxInt64); most > 0 {
+		if most := e.NumberIn(a.limit, 0, math.MaxInt64); most > 0 {
 			limit = min(limit, most)
 		}
 	}
@@ -95,16 +98,17 @@ func (a *alignment) Emit(e *Emitter) {
 func (a *alignment) bytes(e *Emitter) int64 {
 	const maxPower = 12 // of obj.MaxAlign
 	if a.isPower {
-		return 1 << e.numberIn(a.amount, 0, maxPower)
+		return 1 << e.NumberIn(a.amount, 0, maxPower)
 	}
-	n := max(e.numberIn(a.amount, 0, obj.MaxAlign), 1)
+	n := max(e.NumberIn(a.amount, 0, obj.MaxAlign), 1)
 	if n&(n-1) != 0 {
 		Fail(a.amount.Span(), "the alignment %d is not a power of two", n)
 	}
 	return n
 }
 
-func (e *Emitter) numberIn(x Expression, least, most int64) int64 {
+// NumberIn evaluates an expression that must be a number within limits.
+func (e *Emitter) NumberIn(x Expression, least, most int64) int64 {
 	n := e.number(x)
 	if n < least || n > most {
 		Fail(x.Span(), "expected a number from %d to %d, not %d", least, most, n)
@@ -116,7 +120,7 @@ func (e *Emitter) fillByte(x Expression) byte {
 	if x == nil {
 		return 0
 	}
-	fill := byte(e.numberIn(x, math.MinInt8, math.MaxUint8))
+	fill := byte(e.NumberIn(x, math.MinInt8, math.MaxUint8))
 	if fill != 0 && !e.section.kind.HasBytes() {
 		Fail(x.Span(), onlyZeros)
 	}
@@ -128,6 +132,16 @@ func (e *Emitter) pad(count int64, at Span) {
 		Fail(at, "a file may have at most %d MiB of filling and alignment; large buffers go in .bss", maxPadding>>20)
 	}
 	e.padding += count
+}
+
+// AlignCode comes before each instruction, in place of FlushZeros, if instructions must be aligned.
+func (e *Emitter) AlignCode(n uint32) {
+	e.FlushZeros()
+	e.align = max(e.align, n)
+	if e.hasData {
+		e.out.AlignWith(n, n-1, 0)
+		e.hasData = false
+	}
 }
 
 // FlushZeros must be called before anything but zeros is added to a section.

@@ -1,13 +1,14 @@
 package gas
 
 import (
+	"cmp"
 	"strings"
 
 	"ww/internal/obj"
 )
 
 func (p *Parser) directive(t Token) {
-	switch name := t.Lowered(); name {
+	switch name := cmp.Or(p.dialect.Synonyms[t.Lowered()], t.Lowered()); name {
 	case ".text", ".data", ".rodata", ".bss":
 		kind, _ := kindNamed(name)
 		p.enter(name, kind)

@@ -24,6 +24,7 @@ type Emitter struct {
 	// Of the current section.
 	section  *section
 	align    uint32
+	hasData  bool  // since the last AlignCode
 	zeros    int64 // at the end, and not yet in out or reserved
 	zerosAt  Span
 	reserved int64   // the size so far, if the section has no bytes
@@ -69,6 +70,7 @@ func (e *Emitter) emitSection(s *section) {
 	e.out.Reset()
 	e.out.NewLabels(len(s.labels))
 	e.section, e.align, e.zeros, e.reserved, e.offsets = s, 0, 0, 0, e.offsets[:0]
+	e.hasData = false
 	for _, statement := range s.statements {
 		e.try(func() { statement.Emit(e) })
 	}
@@ -165,7 +167,7 @@ func (e *Emitter) define(s *Symbol, piece obj.PieceID, offset int64) {
 	o := e.syms.Object
 	var size int64
 	if s.size != nil {
-		size = e.numberIn(s.size, 0, int64(o.Pieces[piece].Size())-offset)
+		size = e.NumberIn(s.size, 0, int64(o.Pieces[piece].Size())-offset)
 	}
 	sym := &o.Syms[s.id]
 	sym.Binding, sym.Piece, sym.Offset, sym.Size = s.binding, piece, uint64(offset), uint64(size)

@@ -41,6 +41,8 @@ type Dialect struct {
 	WordSize int
 	// AlignsByPower says that .align is .p2align, and not .balign.
 	AlignsByPower bool
+	// Synonyms gives other names for directives.
+	Synonyms map[string]string
 }
 
 // A Modifier is an InstructionSet's number for what is meant of a symbol, such as its slot in the global offset table.

@@ -142,8 +142,12 @@ func (l *laneOperands) convert(i int) uint64 {
 		return convert(ir.IToF, ir.I32, ir.F64, l.x.lane(i, word))
 	case l.op == ir.FloatsToDoubles:
 		return convert(ir.FExt, ir.F32, ir.F64, l.x.lane(i, word))
+	case l.op == ir.SaturateFloats:
+		return convert(ir.Saturate, ir.F32, ir.I32, l.x.lane(i, word))
 	case i >= ir.VectorSize/double:
 		return 0
+	case l.op == ir.SaturateDoubles:
+		return convert(ir.Saturate, ir.F64, ir.I32, l.x.lane(i, double))
 	case l.op == ir.DoublesToWords:
 		return toWord(ir.F64)
 	}

@@ -16,8 +16,15 @@ import (
 func Legalize(e *edit.Editor) (changes edit.Changes) {
 	hasTemplates := !e.F.MayHaveVectors()
 	isLacking := func(v ir.Value) bool {
-		op := e.F.Insts[v].Op
-		return op == ir.Saturate || op == ir.PopCount && (hasTemplates || !e.Target.HasPopCount) || op == ir.Prefetch && hasTemplates
+		switch e.F.Insts[v].Op {
+		case ir.Saturate:
+			return hasTemplates || !e.Target.HasSaturation
+		case ir.PopCount:
+			return hasTemplates || !e.Target.HasPopCount
+		case ir.Prefetch:
+			return hasTemplates
+		}
+		return false
 	}
 	for _, id := range e.Body() {
 		if !slices.ContainsFunc(e.F.Blocks[id].Insts, isLacking) {

@@ -57,8 +57,11 @@ func (v *Vectorizer) withoutNaNs(t ir.Type, x ir.Value) ir.Value {
 	return v.make(ir.And, t, x, v.make(ir.LanesEq, t, x, x))
 }
 
-// saturateFloats turns what stands for too large a number, the least word, into the greatest.
 func (v *Vectorizer) saturateFloats(x ir.Value) ir.Value {
+	if v.has(ir.SaturateFloats, word) {
+		return v.integers(ir.SaturateFloats, word, x, ir.None)
+	}
+	// What stands for too large a number, the least word, must become the greatest.
 	limit := v.constant(word, uint64(math.Float32bits(1<<31)))
 	words := v.integers(ir.FloatsToWords, word, v.withoutNaNs(ir.F32x4, x), ir.None)
 	return v.integers(ir.Xor, word, words, v.make(ir.LanesLe, ir.F32x4, limit, x))
@@ -68,6 +71,9 @@ func (v *Vectorizer) fromDoubles(op ir.Op, x ir.Value, part int) ir.Value {
 	doubles := v.lanes(x, double, part)
 	if op == ir.FTrunc {
 		return v.make(ir.DoublesToFloats, ir.F32x4, doubles, ir.None)
+	}
+	if v.has(ir.SaturateDoubles, word) {
+		return v.integers(ir.SaturateDoubles, word, doubles, ir.None)
 	}
 	limit := v.constant(double, math.Float64bits(math.MaxInt32))
 	return v.integers(ir.DoublesToWords, word, v.make(ir.Min, ir.F64x2, v.withoutNaNs(ir.F64x2, doubles), limit), ir.None)

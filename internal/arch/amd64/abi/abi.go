@@ -8,6 +8,7 @@ package abi
 import (
 	"ww/internal/arch/amd64/asm"
 	"ww/internal/ir"
+	"ww/internal/reuse"
 )
 
 const (
@@ -112,11 +113,9 @@ type Layouts struct{ bySig []*Layout }
 
 // Of returns the layout of one of the module's signatures.
 func (c *Layouts) Of(m *ir.Module, sig ir.SigID) *Layout {
-	for int(sig) >= len(c.bySig) {
-		c.bySig = append(c.bySig, nil)
+	known := reuse.Cell(&c.bySig, sig)
+	if *known == nil {
+		*known = LayOut(&m.Sigs[sig])
 	}
-	if c.bySig[sig] == nil {
-		c.bySig[sig] = LayOut(&m.Sigs[sig])
-	}
-	return c.bySig[sig]
+	return *known
 }

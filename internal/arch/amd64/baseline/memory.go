@@ -6,9 +6,6 @@ import (
 	"ww/internal/ir"
 )
 
-// maxInline is the largest block that is copied or cleared without a call.
-const maxInline = 128
-
 var loadOps = [...]asm.Op{ir.Full: asm.MOV, ir.U8: asm.MOVZB, ir.S8: asm.MOVSB, ir.U16: asm.MOVZW, ir.S16: asm.MOVSW}
 
 // sizes holds the size of an integer with so many bytes.
@@ -45,64 +42,46 @@ func (g *generator) store(in *ir.Inst) {
 	}
 }
 
-// chunks cuts a block into parts of one width, the last of which may overlap the
-// one before it. Parts under 16 bytes come at most two at a time.
-type chunks struct{ size, width, count int32 }
-
-func cut(size uint32) chunks {
-	c := chunks{size: int32(size), width: 16}
-	for c.width > max(c.size, 1) {
-		c.width /= 2
-	}
-	c.count = (c.size + c.width - 1) / c.width
-	return c
-}
-
-// in returns part i of the block at an address.
-func (c chunks) in(block asm.Operand, i int32) asm.Operand {
-	return block.Plus(min(i*c.width, c.size-c.width))
-}
-
 // mover returns how a part is moved, and the class of register that carries it.
-func (c chunks) mover() (asm.Op, asm.Size, template.Class) {
-	if c.width == 16 {
+func mover(c template.Chunks) (asm.Op, asm.Size, template.Class) {
+	if c.Width == 16 {
 		return asm.MOVUPS, asm.Unsized, floats
 	}
-	return asm.MOV, sizes[c.width], integers
+	return asm.MOV, sizes[c.Width], integers
 }
 
 // copy reads all of the source before it writes, so the blocks may overlap.
 func (g *generator) copy(dst, src asm.Operand, size uint32) {
-	if size > maxInline {
+	if size > template.MaxInline {
 		g.callRoutine(ir.MoveRoutine, dst, asm.LEA, src, size)
 		return
 	}
-	c := cut(size)
-	op, width, class := c.mover()
-	var carriers [maxInline / 16]asm.Reg
-	for i := range c.count {
+	c := template.Cut(size)
+	op, width, class := mover(c)
+	var carriers [template.MaxChunks]asm.Reg
+	for i := range c.Count {
 		carriers[i] = g.Allocate(class)
-		g.out.Op2(op, width, asm.R(carriers[i]), c.in(src, i))
+		g.out.Op2(op, width, asm.R(carriers[i]), src.Plus(c.Offset(i)))
 	}
-	for i := range c.count {
-		g.out.Op2(op, width, c.in(dst, i), asm.R(carriers[i]))
+	for i := range c.Count {
+		g.out.Op2(op, width, dst.Plus(c.Offset(i)), asm.R(carriers[i]))
 	}
 }
 
 func (g *generator) zero(dst asm.Operand, size uint32) {
 	zeros := asm.Imm(0)
-	if size > maxInline {
+	if size > template.MaxInline {
 		g.callRoutine(ir.FillRoutine, dst, asm.MOV, zeros, size)
 		return
 	}
-	c := cut(size)
-	op, width, class := c.mover()
+	c := template.Cut(size)
+	op, width, class := mover(c)
 	if class == floats {
 		zeros = asm.R(g.Allocate(floats))
 		g.out.Op2(asm.XORPS, asm.Unsized, zeros, zeros)
 	}
-	for i := range c.count {
-		g.out.Op2(op, width, c.in(dst, i), zeros)
+	for i := range c.Count {
+		g.out.Op2(op, width, dst.Plus(c.Offset(i)), zeros)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"ww/internal/arch/amd64/abi"
 	"ww/internal/arch/amd64/asm"
+	"ww/internal/backend/codegen"
 	"ww/internal/backend/regalloc"
 	"ww/internal/ir"
 )
@@ -70,20 +71,7 @@ func (s *selector) store(to address, size asm.Size, v ir.Value) {
 	}
 }
 
-const (
-	wide = 16 // bytes in an SSE register
-	// Larger blocks are left to the runtime. A copy that may overlap holds all of
-	// its source in registers.
-	maxInlineBlock   = 16 * wide
-	maxInlineOverlap = 8 * wide
-)
-
-func inlineCopyLimit(disjoint bool) uint32 {
-	if disjoint {
-		return maxInlineBlock
-	}
-	return maxInlineOverlap
-}
+const wide = 16 // bytes in an SSE register
 
 // A piece is a part of a block that goes through a general register.
 type piece struct {
@@ -113,7 +101,7 @@ func (s *selector) divideBlock(size uint32) (uint32, []piece) {
 }
 
 func (s *selector) copyBlock(to, from address, size uint32, disjoint bool) {
-	if size > inlineCopyLimit(disjoint) {
+	if size > codegen.InlineCopyLimit(disjoint) {
 		s.callRoutine(false, s.addressValue(to), s.addressValue(from), size)
 		return
 	}
@@ -141,7 +129,7 @@ func (s *selector) copyBlock(to, from address, size uint32, disjoint bool) {
 }
 
 func (s *selector) zeroBlock(to address, size uint32) {
-	if size > maxInlineBlock {
+	if size > codegen.MaxInlineBlock {
 		s.callRoutine(true, s.addressValue(to), s.Number(0), size)
 		return
 	}

@@ -43,17 +43,3 @@ func factorProducts(f *ir.Func, blocks []ir.BlockID, scratch []ir.Value) []ir.Va
 	}
 	return scratch
 }
-
-// isCall reports whether the code for an instruction has a call that returns.
-func isCall(m *ir.Module, in *ir.Inst) bool {
-	switch in.Op {
-	case ir.Call, ir.CallIndirect:
-		op, _ := m.AtomicOf(in)
-		return op == ir.NotAtomic
-	case ir.Copy:
-		return in.Size() > inlineCopyLimit(in.Aux == ir.Disjoint)
-	case ir.Zero:
-		return in.Size() > maxInlineBlock
-	}
-	return false
-}

@@ -1,0 +1,62 @@
+package target
+
+import "ww/internal/ir"
+
+// Every processor has all that compiled code uses, so there are no levels.
+var arm64 = Target{
+	OS:            "linux",
+	Arch:          "arm64",
+	ValistSize:    32,
+	MinPageSize:   4096,
+	MaxIndexShift: 3,
+	HasPopCount:   true,
+	HasSaturation: true,
+	Vectors:       Vectors{costs: neonCosts},
+}
+
+var neonCosts = [ir.NumOps]row{
+	ir.Load:            {1, 0, 0, 0, 1, 1}, // integers are loaded as bytes
+	ir.Splat:           {2, 2, 2, 2, 1, 1},
+	ir.DropBytes:       {2, 2, 2, 2, 2, 2},
+	ir.And:             {1, 1, 1, 1, 1, 1},
+	ir.Or:              {1, 1, 1, 1, 1, 1},
+	ir.Xor:             {1, 1, 1, 1, 1, 1},
+	ir.Add:             {1, 1, 1, 1},
+	ir.Sub:             {1, 1, 1, 1},
+	ir.Mul:             {1, 1, 1},
+	ir.SMulHigh:        {0, 3, 3},
+	ir.UMulHigh:        {0, 3, 3},
+	ir.MulPairs:        {2: 3},
+	ir.MulLow:          {3: 3},
+	ir.Shl:             {1, 1, 1, 1},
+	ir.UShr:            {1, 1, 1, 1},
+	ir.SShr:            {1, 1, 1, 1},
+	ir.ShlLanes:        {2: 1, 1},
+	ir.UShrLanes:       {2: 2, 2},
+	ir.SShrLanes:       {2: 2, 2},
+	ir.ZipLow:          {1, 1, 1, 1},
+	ir.ZipHigh:         {1, 1, 1, 1},
+	ir.Narrow:          {1, 1, 1},
+	ir.PackSigned:      {2, 2},
+	ir.PackUnsigned:    {2, 2},
+	ir.SumDistances:    {3: 4},
+	ir.LanesEq:         {1, 1, 1, 1, 1, 1},
+	ir.LanesLt:         {1, 1, 1, 1, 1, 1},
+	ir.LanesLe:         {4: 1, 1},
+	ir.Blend:           {1},
+	ir.Min:             {1, 1, 1, 0, 2, 2},
+	ir.Max:             {1, 1, 1, 0, 2, 2},
+	ir.UMin:            {1, 1, 1},
+	ir.UMax:            {1, 1, 1},
+	ir.FAdd:            {4: 1, 1},
+	ir.FSub:            {4: 1, 1},
+	ir.FMul:            {4: 1, 1},
+	ir.FDiv:            {4: 1, 1},
+	ir.FSqrt:           {4: 1, 1},
+	ir.WordsToFloats:   {4: 1},
+	ir.WordsToDoubles:  {5: 2},
+	ir.SaturateFloats:  {2: 1},
+	ir.SaturateDoubles: {2: 2},
+	ir.FloatsToDoubles: {5: 1},
+	ir.DoublesToFloats: {4: 1},
+}
