@@ -100,7 +100,7 @@ func (fn *body) receive(params []ir.Value) {
 		}
 	}
 	if fn.self.sig.Variadic {
-		valist := fn.b.SlotAddr(fn.f.NewSlot(24, 8))
+		valist := fn.b.SlotAddr(fn.f.NewSlot(32, 8))
 		fn.b.VaStart(valist)
 		for _, t := range fn.self.extras {
 			fn.values = append(fn.values, fn.nextExtra(valist, t))
@@ -111,8 +111,12 @@ func (fn *body) receive(params []ir.Value) {
 	}
 }
 
-// nextExtra reads an argument from a System V valist.
+// nextExtra reads an argument from a valist.
 func (fn *body) nextExtra(valist ir.Value, t ir.Type) ir.Value {
+	widen := pick(fn, ir.ZExt32, ir.SExt32) // either way, so that later choices are the same
+	if fn.vaArg != nil {
+		return fn.vaArg(&fn.b, valist, t)
+	}
 	const stackField, registersField = 8, 16
 	field, step, end := int32(0), 8, 48
 	if t.IsFloat() {
@@ -121,7 +125,7 @@ func (fn *body) nextExtra(valist ir.Value, t ir.Type) ir.Value {
 	b := &fn.b
 	used, stack := b.Load(ir.I32, ir.Full, valist, field), b.Load(ir.Ptr, ir.Full, valist, stackField)
 	inRegister := b.Cmp(ir.ULt, used, fn.integer(ir.I32, end))
-	saved := b.Binary(ir.Add, b.Load(ir.Ptr, ir.Full, valist, registersField), fn.widen(used))
+	saved := b.Binary(ir.Add, b.Load(ir.Ptr, ir.Full, valist, registersField), b.Unary(widen, ir.I64, used))
 	b.Store(ir.Full, valist, field, b.Select(inRegister, fn.withInteger(ir.Add, used, step), used))
 	b.Store(ir.Full, valist, stackField, b.Select(inRegister, stack, fn.withInteger(ir.Add, stack, 8)))
 	return b.Load(t, ir.Full, b.Select(inRegister, saved, stack), 0)

@@ -22,8 +22,15 @@ import (
 const Entry = "main"
 
 // Generate returns the module for a seed, and the bodies of its functions.
-func Generate(seed uint64) (*ir.Module, []*ir.Func) {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), mix: swarm.New(seed), m: ir.NewModule()}
+// Its valists are those of System V, as the interpreter's are.
+func Generate(seed uint64) (*ir.Module, []*ir.Func) { return GenerateWith(seed, nil) }
+
+// A VaArg appends the code that reads the next argument of a valist.
+type VaArg func(b *ir.Builder, valist ir.Value, t ir.Type) ir.Value
+
+// GenerateWith is Generate for another sort of valist. The module has the same outcome.
+func GenerateWith(seed uint64, vaArg VaArg) (*ir.Module, []*ir.Func) {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), mix: swarm.New(seed), m: ir.NewModule(), vaArg: vaArg}
 	g.mayFault = g.oneIn(5)
 	g.declareData()
 	for i := range 1 + g.IntN(6) {
@@ -43,6 +50,7 @@ type generator struct {
 	m        *ir.Module
 	funcs    []*ir.Func
 	callees  []*callee
+	vaArg    VaArg
 	mayFault bool
 
 	file ir.SymID

@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	"ww/internal/arch/amd64"
-	"ww/internal/arch/amd64/native"
+	"ww/internal/arch/native"
 	"ww/internal/backend"
 	"ww/internal/diag"
 	"ww/internal/ir"
 	"ww/internal/ir/irgen"
 	"ww/internal/obj"
 	"ww/internal/source"
+	"ww/internal/target"
 )
 
 func compile(m *ir.Module, funcs []*ir.Func, assembly string) (*obj.Object, diag.List) {
@@ -39,7 +40,7 @@ func TestAgreesWithInterpreter(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		o, _ := compile(m, funcs, "")
-		if got, err := native.Run(dir, o); err != nil || got != want {
+		if got, err := native.Run(target.Default(), dir, o); err != nil || got != want {
 			t.Fatalf("seed %d: got %v, %v, want %v", seed, got, err, want)
 		}
 	}
@@ -55,7 +56,7 @@ func run(t *testing.T, text, assembly string) (irgen.Outcome, error) {
 	for _, d := range diags {
 		t.Fatal(d.Message)
 	}
-	return native.Run(t.TempDir(), o)
+	return native.Run(target.Default(), t.TempDir(), o)
 }
 
 // The callee reads its extra arguments as System V says, and makes digits of them.

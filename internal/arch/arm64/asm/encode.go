@@ -73,7 +73,7 @@ func (e *encoding) add(f field, o, previous *Operand) bool {
 	case Float:
 		return e.addFloat(f, math.Float64frombits(uint64(o.value)))
 	case Memory, Indexed:
-		return e.put(o.Reg.number(), 5, o.Reg != ZR && !o.Reg.IsVector()) && e.addOffset(f, o, previous)
+		return e.addBase(o.Reg) && e.addOffset(f, o, previous)
 	case Condition:
 		if f.class == oppositeCondition {
 			return e.put(uint32(Cond(o.value).Negated()), f.at, true)
@@ -248,6 +248,8 @@ func (e *encoding) logAccess() uint8 {
 	return uint8(e.word >> 30)
 }
 
+func (e *encoding) addBase(r Reg) bool { return e.put(r.number(), rn.at, r <= SP) }
+
 func (e *encoding) addOffset(f field, o, previous *Operand) bool {
 	n, isPlain := o.value, o.Writeback == NoWriteback
 	switch f.class {
@@ -300,8 +302,8 @@ func (e *encoding) addReference(f field, o *Operand) bool {
 	case reloc.ThreadPart1:
 		e.put(1, 21, true)
 	}
-	if o.Kind == Memory {
-		e.put(o.Reg.number(), 5, true)
+	if o.Kind == Memory && !e.addBase(o.Reg) {
+		return false
 	}
 	return e.reloc != obj.NoReloc && o.Modifier == Unmodified && o.Writeback == NoWriteback
 }

@@ -17,6 +17,8 @@ const (
 	ADCS
 	SBC
 	SBCS
+	NGC
+	NGCS
 	MUL
 	MNEG
 	MADD
@@ -27,6 +29,8 @@ const (
 	UMADDL
 	SMSUBL
 	UMSUBL
+	SMNEGL
+	UMNEGL
 	SMULH
 	UMULH
 	SDIV
@@ -56,6 +60,9 @@ const (
 	ASR
 	ROR
 	EXTR
+	UBFM
+	SBFM
+	BFM
 	UBFX
 	SBFX
 	BFXIL
@@ -128,6 +135,9 @@ const (
 	LDUR
 	LDURB
 	LDURH
+	LDURSB
+	LDURSH
+	LDURSW
 	STUR
 	STURB
 	STURH
@@ -136,6 +146,7 @@ const (
 	LD1
 	ST1
 	PRFM
+	PRFUM
 
 	// Ordered and exclusive accesses. Each is followed by its twins for a byte and for a half.
 	LDAR

@@ -1,4 +1,4 @@
-package isel_test
+package arch_test
 
 import (
 	"fmt"
@@ -88,6 +88,21 @@ func TestIdioms(t *testing.T) {
 		"v = load T p; store p, b; s = add v, a; store p, s; r = add a, b",
 		"v = load u8 p+1; s = add v, 200; z = zext8 s; store u8 p+1, z; r = add a, b",
 		"v = load T p; copy p, p, 32; zero p, 3; r = add a, v",
+		"k = ushr a, 5; r = and k, 0x3ff",
+		"k = sshr a, 28; r = and k, 0xff",
+		"k = and a, 0xffff; r = shl k, 20",
+		"k = rotl a, 7; m = not k; r = xor b, m",
+		"k = rotr a, 9; m = and k, b; c = cmp eq m, 0" + choose,
+		"k = mul a, b; r = sub a, k",
+		"c = cmp ult a, b; d = cmp ge b, 7; e = and c, d; r = select e, a, b",
+		"c = cmp gt a, 0; d = cmp ule b, a; e = or c, d; branch e, one, out(b); one:; k = not a; jump out(k); out(r T):",
+		"c = cmp le a, b; k = add a, 1; m = neg b; u = select c, b, k; v = select c, m, a; w = select c, -1, a; n = xor u, v; r = sub n, w",
+		"k = and a, 64; c = cmp eq k, 0; branch c, one, out(b); one:; m = not a; jump out(m); out(r T):",
+		"c = cmp lt a, 0; branch c, one, out(b); one:; m = not a; jump out(m); out(r T):",
+		"u = load T p+8; v = load T p+16; store p+24, u; store p+16, v; r = sub u, v",
+		"n = load i32 p+4; k = sext32 n; m = shl k, 3; w = add x, m; store p, w; r = add a, b",
+		"n = trunc y; k = zext32 n; m = shl k, 9; w = sub x, m; store p, w; r = add a, b",
+		"d = or b, 1; m = urem a, d; store p, m; q = udiv a, d; n = udiv a, d; r = add q, n",
 	} {
 		for _, typ := range []string{"i32", "i64"} {
 			agree(t, dir, typ+": "+body, parse(t, onEdges(typ, body)))
