@@ -1,4 +1,4 @@
-# The detect_cpu of cpu.ww. The levels are the psABI's 1, 2 and 3. The extras count
+# The detect_cpu of cpu_amd64.ww. The levels are the psABI's 1, 2 and 3. The extras count
 # only from level 2: 1 is carry-less multiplication, and 2 is SHA.
 #
 # It is in every program, so it is kept small; and a virtual machine takes

@@ -1,4 +1,4 @@
-# The carry-less multiplication of crc32.ww. pclmulqdq multiplies the low halves
+# The carry-less multiplication of fold_amd64.ww. pclmulqdq multiplies the low halves
 # of two registers for 0x00, and the high halves for 0x11.
 
 	.section .text.ww.crc32.can_fold
