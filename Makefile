@@ -19,7 +19,7 @@ WW_WW   := out/bin/ww_ww
 HARNESS := out/bin/harness
 SDK     := out/sdk
 PREFIX  ?= /usr/local
-SUITES  := unit compiler package integration differential bootstrap harness lint race fuzz
+SUITES  := unit compiler package integration differential bootstrap harness lint arm64 race fuzz
 TESTS   := test test-fast test-all $(SUITES:%=test-%)
 
 # Builds of selfhost/ use neither the user's library nor their cache.

@@ -22,21 +22,27 @@ import (
 
 func main() {
 	var object string
+	var platform cli.TargetFlag
 	command := &cobra.Command{
-		Use:   "w6a [-o FILE] FILE.s",
-		Short: "w6a assembles one file for x86-64.",
-		Long:  "w6a assembles one file, in a subset of the AT&T syntax of GNU as, to an ELF object.",
+		Use:   "w6a [flags] FILE.s",
+		Short: "w6a assembles one file.",
+		Long:  "w6a assembles one file, in a subset of the syntax of GNU as, to an ELF object.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
+			t, err := platform.Target()
+			if err != nil {
+				return err
+			}
 			stem := strings.TrimSuffix(filepath.Base(args[0]), ".s")
-			return assemble(args[0], cmp.Or(object, stem+".o"))
+			return assemble(t, args[0], cmp.Or(object, stem+".o"))
 		},
 	}
 	command.Flags().StringVarP(&object, "output", "o", "", "write the object to `FILE` (default: NAME.o for NAME.s)")
+	platform.Add(command.Flags())
 	cli.Main(command)
 }
 
-func assemble(input, object string) error {
+func assemble(t *target.Target, input, object string) error {
 	src, _, err := load.ReadFile(input)
 	if err != nil {
 		return err
@@ -45,7 +51,7 @@ func assemble(input, object string) error {
 		return err
 	}
 	var diags diag.List
-	builder := backend.New(arch.Of(target.Default()).Backend, ir.NewModule(), backend.Options{})
+	builder := backend.New(arch.Of(t).Backend, ir.NewModule(), backend.Options{})
 	builder.Assemble(src, &diags)
 	if len(diags) > 0 {
 		return build.Mistakes{List: diags}

@@ -20,6 +20,7 @@ type options struct {
 	dirs                                 []string
 	level                                int
 	isLibrary, listing, onlyListsImports bool
+	platform                             cli.TargetFlag
 	compile                              compile.Options
 }
 
@@ -44,6 +45,7 @@ first -I directory that has one. Writing an interface alone needs no imports.`,
 	flags.BoolVarP(&o.listing, "assembly", "S", false, "print the package's assembly")
 	flags.BoolVar(&o.onlyListsImports, "imports", false, "print the paths that the package imports, in order")
 	flags.BoolVarP(&o.compile.Tests, "tests", "T", false, "compile the @test functions too, and a table of them")
+	o.platform.Add(flags)
 	cli.AddLevel(flags, &o.level)
 	flags.BoolVar(&o.compile.Strip, "strip", false, "leave out debug information")
 	cli.Main(command)
@@ -64,8 +66,11 @@ func (o *options) validate(files []string) error {
 }
 
 // run writes nothing until it has every output.
-func (o *options) run(files []string) error {
+func (o *options) run(files []string) (err error) {
 	if err := o.validate(files); err != nil {
+		return err
+	}
+	if o.compile.Target, err = o.platform.Target(); err != nil {
 		return err
 	}
 	p, err := separate.Parse(o.path, o.isLibrary, files)

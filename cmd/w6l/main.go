@@ -10,12 +10,12 @@ import (
 	"ww/internal/link"
 	"ww/internal/link/inputs"
 	"ww/internal/output"
-	"ww/internal/target"
 )
 
 func main() {
 	var path string
 	var strip bool
+	var platform cli.TargetFlag
 	var request inputs.Request
 	command := &cobra.Command{
 		Use:   "w6l [flags] FILE...",
@@ -33,7 +33,12 @@ first, and each other package after its imports.`,
 			if err := cli.CheckLinking(&request); err != nil {
 				return err
 			}
-			processor := arch.Of(target.Default()).Link
+			t, err := platform.Target()
+			if err != nil {
+				return err
+			}
+			processor := arch.Of(t).Link
+			request.IsForeign = !t.IsHost()
 			set, err := inputs.Read(processor, nil, request)
 			if err != nil {
 				return err
@@ -51,5 +56,6 @@ first, and each other package after its imports.`,
 	}
 	command.Flags().StringVarP(&path, "output", "o", "a.out", "write the executable to `FILE`")
 	cli.AddLinking(command.Flags(), &strip, &request)
+	platform.Add(command.Flags())
 	cli.Main(command)
 }

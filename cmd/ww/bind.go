@@ -14,27 +14,31 @@ import (
 	"ww/internal/cli"
 	"ww/internal/load"
 	"ww/internal/output"
-	"ww/internal/target"
 )
 
 func bindCommand() *cobra.Command {
-	options := bind.Options{Target: target.Default()}
-	var path string
+	var options bind.Options
+	var platform cli.TargetFlag
+	var path, sysroot string
 	command := &cobra.Command{
 		Use:   "bind [flags] HEADER...",
 		Short: "Write WW declarations for C headers",
 		Long: `Bind writes the functions, variables, types and constants of C headers as one WW
 file, under C's own names. What WW cannot express is listed at its end, with the
-reason. A header is a path, or a name as in #include <NAME>. The C compiler, $CC
-or cc, is asked for its search path and its predefined macros.`,
+reason. A header is a path, or a name as in #include <NAME>. The C compiler is
+asked for its search path and its predefined macros. That is $CC, or else cc,
+or for another machine its cross gcc.`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, headers []string) error {
+		RunE: func(_ *cobra.Command, headers []string) (err error) {
 			options.Headers = headers
 			if err := checkBindFlags(options); err != nil {
 				return err
 			}
-			options.Command = bindCommandLine(options)
-			options.Compiler = cc.FromEnvironment()
+			if options.Target, err = platform.Target(); err != nil {
+				return err
+			}
+			options.Command = bindCommandLine(options, platform.IsAsked(), sysroot)
+			options.Compiler = cc.For(options.Target, sysroot)
 			text, err := bind.Generate(options)
 			if err != nil {
 				return err
@@ -48,6 +52,8 @@ or cc, is asked for its search path and its predefined macros.`,
 	flags.StringArrayVarP(&options.Libraries, "library", "l", nil, "have programs that use the binding link with `LIB`")
 	flags.StringVar(&options.Package, "package", "", "the package's `NAME` (default: the first header's)")
 	flags.StringVarP(&path, "output", "o", "", "write to `FILE`, not to standard output")
+	platform.Add(flags)
+	cli.AddSysroot(flags, &sysroot)
 	return command
 }
 
@@ -70,7 +76,7 @@ func checkBindFlags(options bind.Options) error {
 }
 
 // bindCommandLine leaves out -o, so that a binding is the same wherever it is written.
-func bindCommandLine(options bind.Options) string {
+func bindCommandLine(options bind.Options, namesTarget bool, sysroot string) string {
 	words := []string{"ww", "bind"}
 	add := func(flag string, values ...string) {
 		for _, value := range values {
@@ -83,6 +89,12 @@ func bindCommandLine(options bind.Options) string {
 	add("-l ", options.Libraries...)
 	if options.Package != "" {
 		add("--package ", options.Package)
+	}
+	if namesTarget {
+		add("--target ", options.Target.String())
+	}
+	if sysroot != "" {
+		add("--sysroot ", sysroot)
 	}
 	return strings.Join(words, " ")
 }

@@ -187,7 +187,11 @@ objects, archives and shared libraries come before it.`,
 				return cli.Usagef("name one program to run, as in 'ww run .'")
 			}
 			var executable []byte
+			var launcher build.Launcher
 			err := flags.session(args[:1], func(s *session) (err error) {
+				if launcher, err = flags.launcher(s.target); err != nil {
+					return err
+				}
 				executable, err = s.linkProgram(s.targets[0])
 				args[0] = programName(s.targets[0])
 				return err
@@ -195,21 +199,25 @@ objects, archives and shared libraries come before it.`,
 			if err != nil || flags.isWatching() {
 				return err
 			}
-			return become(executable, args)
+			return become(launcher, executable, args)
 		},
 	}
 	command.Flags().SetInterspersed(false)
+	flags.addExec(command.Flags())
 	flags.addAll(command.Flags())
 	flags.addWatch(command)
 	return command
 }
 
 // become replaces this process with a program, and so returns only an error.
-func become(executable []byte, args []string) error {
+func become(launcher build.Launcher, executable []byte, args []string) error {
 	image, err := build.NewImage(args[0], executable)
+	if err == nil && !launcher.IsDirect() {
+		err = image.KeepAcrossExec()
+	}
 	if err == nil {
 		defer image.Close()
-		err = syscall.Exec(image.Path(), args, os.Environ())
+		err = syscall.Exec(launcher.Invocation(image, args))
 	}
 	return fmt.Errorf("cannot start %s: %w", args[0], err)
 }

@@ -18,6 +18,7 @@ import (
 
 func docCommand() *cobra.Command {
 	var htmlDir string
+	var platform cli.TargetFlag
 	command := &cobra.Command{
 		Use:   "doc [PACKAGE[.NAME] | --html DIR [PACKAGES]]",
 		Short: "Show the documentation of a package, or write it as a web site",
@@ -33,7 +34,7 @@ those that they import.
 			if asSite && htmlDir == "" || !asSite && len(args) > 1 {
 				return cli.Usagef("doc takes one package or name, or --html and a directory")
 			}
-			e, err := newEnvironment()
+			e, err := newEnvironment(platform)
 			if err != nil {
 				return err
 			}
@@ -44,6 +45,7 @@ those that they import.
 		},
 	}
 	command.Flags().StringVar(&htmlDir, "html", "", "write a web site into `DIR`")
+	platform.Add(command.Flags())
 	return command
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,11 +34,10 @@ type environment struct {
 	isEmbedded bool
 }
 
-func newEnvironment() (e *environment, err error) {
+func newEnvironment(platform cli.TargetFlag) (e *environment, err error) {
 	e = &environment{}
-	host := target.Default()
-	if e.target, err = target.Named(cmp.Or(os.Getenv("WWOS"), host.OS) + "/" + cmp.Or(os.Getenv("WWARCH"), host.Arch)); err != nil {
-		return nil, fmt.Errorf("WWOS and WWARCH: %w", err)
+	if e.target, err = platform.Target(); err != nil {
+		return nil, err
 	}
 	if e.dir, err = realPath("."); err != nil {
 		return nil, fmt.Errorf("cannot find the working directory: %w", err)
@@ -140,14 +138,15 @@ func shellWord(text string) string {
 
 func envCommand() *cobra.Command {
 	names := []string{"WWARCH", "WWBIN", "WWCACHE", "WWLIB", "WWMODULES", "WWOS"}
-	return &cobra.Command{
+	var platform cli.TargetFlag
+	command := &cobra.Command{
 		Use:       "env [NAME...]",
 		Short:     "Print the directories that ww uses, and the target",
 		Long:      "Env prints each setting as NAME=VALUE, or just the values of the named ones.",
 		ValidArgs: names,
 		Args:      cobra.OnlyValidArgs,
 		RunE: func(_ *cobra.Command, args []string) error {
-			e, err := newEnvironment()
+			e, err := newEnvironment(platform)
 			if err != nil {
 				return err
 			}
@@ -175,6 +174,8 @@ func envCommand() *cobra.Command {
 			return nil
 		},
 	}
+	platform.Add(command.Flags())
+	return command
 }
 
 func cleanCommand() *cobra.Command {

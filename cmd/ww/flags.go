@@ -26,18 +26,20 @@ import (
 // buildFlags are those of every command that compiles.
 type buildFlags struct {
 	watchFlags
+	platform                       cli.TargetFlag
 	level, jobs                    int
 	strip, verify, listing, timing bool
 	sanitize, shared, locals       bool
 	passes                         opt.Options
 	lock                           load.Lock // for a fetched program, whose own cannot be written
-	cpu, profile                   string
+	cpu, profile, exec             string
 	c                              inputs.Request
 }
 
 // addCommon adds the flags that mean something even when no code is generated.
 func (f *buildFlags) addCommon(flags *pflag.FlagSet) {
 	flags.SortFlags = false
+	f.platform.Add(flags)
 	flags.IntVarP(&f.jobs, "jobs", "j", 0, "do `N` things at once (default: one for each processor)")
 	flags.StringVar(&f.profile, "cpuprofile", "", "write a Go CPU profile of ww itself to `FILE`")
 }
@@ -46,7 +48,7 @@ func (f *buildFlags) addAll(flags *pflag.FlagSet) {
 	cli.AddLevel(flags, &f.level)
 	cli.AddLinking(flags, &f.strip, &f.c)
 	flags.BoolVarP(&f.locals, "locals", "g", false, "tell debuggers where the local variables of optimised code are")
-	flags.StringVar(&f.cpu, "cpu", "", "make code for just one `LEVEL` of processor: "+target.CPUs)
+	flags.StringVar(&f.cpu, "cpu", "", "make code for just one `LEVEL` of amd64 processor: "+target.CPUs)
 	flags.BoolVar(&f.sanitize, "sanitize", false, "check each access to memory, and report leaks")
 	f.addCommon(flags)
 	flags.BoolVarP(&f.listing, "assembly", "S", false, "print the assembly of the named packages")
@@ -56,6 +58,15 @@ func (f *buildFlags) addAll(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.timing, "time-passes", false, "print the time spent in each pass")
 	flags.StringSliceVar(&f.passes.Disable, "disable", nil, "leave out these `PASSES`")
 	flags.StringVar(&f.passes.Bisect, "bisect", "", "optimise only functions whose names hash to end in these `BITS`")
+}
+
+// addExec adds the flag of the commands that run what they build.
+func (f *buildFlags) addExec(flags *pflag.FlagSet) {
+	flags.StringVar(&f.exec, "exec", "", "run the program by giving it to `COMMAND` (default: qemu, for another machine's)")
+}
+
+func (f *buildFlags) launcher(t *target.Target) (build.Launcher, error) {
+	return build.NewLauncher(t, f.exec, f.c.Sysroot)
 }
 
 // takeCFiles notes the arguments that are for the linker, which can be left only after "--", and returns the others.
@@ -137,12 +148,11 @@ func (f *buildFlags) sessionWith(testing bool, find func(*load.Loader) ([]load.T
 		f.passes.Time = times.add
 		defer times.print()
 	}
-	e, err := newEnvironment()
+	e, err := newEnvironment(f.platform)
 	if err != nil {
 		return err
 	}
-	if f.cpu == "" {
-	} else if e.target, err = target.ForCPU(f.cpu); err != nil {
+	if e.target, err = e.target.ForCPU(f.cpu); err != nil {
 		return cli.Usagef("%v", err)
 	}
 	config := e.loadConfig(testing)

@@ -61,7 +61,7 @@ func (f *formatter) run(args []string) error {
 	if slices.Contains(args, "-") {
 		return f.filter()
 	}
-	e, err := newEnvironment()
+	e, err := newEnvironment(cli.TargetFlag{})
 	if err != nil {
 		return err
 	}

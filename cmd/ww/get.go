@@ -48,7 +48,7 @@ Without arguments, it brings ww.lock and the store up to date with ww.mod.`,
 
 // change edits the requirements of the working directory's module, and saves them.
 func change(edit func(*fetch.Project) error) error {
-	e, err := newEnvironment()
+	e, err := newEnvironment(cli.TargetFlag{})
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,8 @@ func installCommand() *cobra.Command {
 		Short: "Compile programs and put them in WWBIN",
 		Long: `Install compiles programs, by default the one in the current directory, and puts
 them in $WWBIN, or else in ~/.local/bin. Given a git repository, it installs the
-program at its root, or else every program in it, and changes no ww.mod.
+program at its root, or else every program in it, and changes no ww.mod. Programs
+for another machine go in a directory below, such as linux_arm64.
 
 ` + argumentsHelp,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -59,7 +60,7 @@ func (f *buildFlags) installFetched(argument string) error {
 	if err != nil {
 		return cli.Usagef("%v", err)
 	}
-	e, err := newEnvironment()
+	e, err := newEnvironment(f.platform)
 	if err != nil {
 		return err
 	}
@@ -91,15 +92,19 @@ func (s *session) install() error {
 	if len(programs) == 0 {
 		programs = s.targets[:1] // linking it says why not
 	}
+	dir := binDir()
+	if !s.target.IsHost() {
+		dir = filepath.Join(dir, s.target.OS+"_"+s.target.Arch) // lest they replace programs that work here
+	}
 	var files []output.File
 	for _, t := range programs {
 		executable, err := s.linkProgram(t)
 		if err != nil {
 			return err
 		}
-		files = append(files, output.File{Path: filepath.Join(binDir(), programName(t)), Kind: output.Executable, Data: executable})
+		files = append(files, output.File{Path: filepath.Join(dir, programName(t)), Kind: output.Executable, Data: executable})
 	}
-	if err := os.MkdirAll(binDir(), 0o777); err != nil {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	if err := output.WriteAll(files...); err != nil {

@@ -21,6 +21,7 @@ import (
 
 func listCommand() *cobra.Command {
 	var isJSON, modules bool
+	var platform cli.TargetFlag
 	command := &cobra.Command{
 		Use:   "list [--json] [PACKAGES | --modules]",
 		Short: "List packages, or modules and who needs them",
@@ -32,7 +33,7 @@ directory. With --modules, it prints each module that a build uses, and what tha
 			if modules && len(args) > 0 {
 				return cli.Usagef("--modules takes no packages")
 			}
-			e, err := newEnvironment()
+			e, err := newEnvironment(platform)
 			if err != nil {
 				return err
 			}
@@ -47,6 +48,7 @@ directory. With --modules, it prints each module that a build uses, and what tha
 	}
 	command.Flags().BoolVar(&isJSON, "json", false, "print each as a line of JSON")
 	command.Flags().BoolVar(&modules, "modules", false, "list modules, with their versions and requirements")
+	platform.Add(command.Flags())
 	return command
 }
 

@@ -10,13 +10,14 @@ import (
 )
 
 func lspCommand() *cobra.Command {
+	var platform cli.TargetFlag
 	command := &cobra.Command{
 		Use:   "lsp",
 		Short: "Serve an editor, by the Language Server Protocol",
 		Long:  "Lsp is for an editor to start. It talks on standard input and output.",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			e, err := newEnvironment()
+			e, err := newEnvironment(platform)
 			if err != nil {
 				return err
 			}
@@ -26,5 +27,6 @@ func lspCommand() *cobra.Command {
 	}
 	// Some editors pass this to every server.
 	command.Flags().Bool("stdio", true, "talk on standard input and output, as is always done")
+	platform.Add(command.Flags())
 	return command
 }

@@ -105,6 +105,7 @@ func (f *testFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.compileOnly, "compile", "c", false, "write the test binary NAME.test, and do not run it")
 	flags.StringVarP(&f.output, "output", "o", "", "with -c, write the binary to `FILE`")
 	flags.BoolVar(&f.noSanitize, "no-sanitize", false, "do not check each access to memory")
+	f.addExec(flags)
 	f.addAll(flags)
 }
 
@@ -170,6 +171,10 @@ func (f *testFlags) test(s *session) error {
 		written := map[string]string{}
 		return s.eachSuite(plan, func(suite *testrun.Suite) error { return s.writeSuite(suite, f.output, written) })
 	}
+	launcher, err := f.launcher(s.target)
+	if err != nil {
+		return err
+	}
 	// The library's tests run in their own directories, like any others.
 	if slices.ContainsFunc(s.targets, func(t load.Target) bool { return strings.HasPrefix(t.Dir, s.libraryDir) }) {
 		if err := s.unpackLibrary(); err != nil {
@@ -184,10 +189,9 @@ func (f *testFlags) test(s *session) error {
 	}
 	ctx, stop := untilInterrupted()
 	defer stop()
-	runner := &testrun.Runner{Options: f.run, Plan: plan, Loader: s.loader, Builder: s.builder}
+	runner := &testrun.Runner{Options: f.run, Plan: plan, Loader: s.loader, Builder: s.builder, Launcher: launcher}
 	var found bool
 	if f.fuzz != "" {
-		var err error
 		if found, err = f.searchFor(ctx, s, runner); err != nil {
 			return err
 		}
@@ -267,7 +271,7 @@ func (f *testFlags) reporters(s *session, runner *testrun.Runner) []testrun.Repo
 	names := s.loader.Namespace()
 	style := testrun.Style{Verbose: f.verbose}
 	style.Rerun = func(suite *testrun.Suite, t testrun.Test) string {
-		return f.rerun(s.argumentFor(suite.Target), filterFor(names, t))
+		return f.rerun(s, s.argumentFor(suite.Target), filterFor(names, t))
 	}
 	if f.selection.Shuffle {
 		style.Seed = &f.selection.Seed

@@ -94,8 +94,17 @@ func bracketLast(glob string) string {
 }
 
 // rerun returns the command that runs one test as this command did.
-func (f *testFlags) rerun(target, filter string) string {
+func (f *testFlags) rerun(s *session, target, filter string) string {
 	words := []string{"ww", "test"}
+	if !s.target.IsHost() {
+		words = append(words, "--target="+s.target.String())
+	}
+	if f.exec != "" {
+		words = append(words, "--exec="+f.exec)
+	}
+	if f.c.Sysroot != "" {
+		words = append(words, "--sysroot="+f.c.Sysroot)
+	}
 	if f.level == 0 {
 		words = append(words, "-O0")
 	}

@@ -37,7 +37,7 @@ func (f *watchFlags) isWatching() bool { return f.watch && !f.isRound }
 
 // watchTargets runs the command in rounds, until ww is interrupted.
 func (f *buildFlags) watchTargets(testing bool, find func(*load.Loader) ([]load.Target, error)) error {
-	e, err := newEnvironment()
+	e, err := newEnvironment(f.platform)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (f *buildFlags) watchTargets(testing bool, find func(*load.Loader) ([]load.
 			}
 		}
 		if name != "check" {
-			e.surveyCarried(load.Closure(packages...), inputs)
+			e.surveyCarried(load.Closure(packages...), f.c.Sysroot, inputs)
 		}
 		for _, word := range f.c.Words {
 			if path, err := filepath.Abs(word); err == nil && !strings.HasPrefix(word, "-") {
@@ -91,8 +91,8 @@ func (f *buildFlags) watchTargets(testing bool, find func(*load.Loader) ([]load.
 }
 
 // surveyCarried notes the headers of the C that the packages carry. The loader notes the files themselves.
-func (e *environment) surveyCarried(packages []*load.Package, inputs *watch.Inputs) {
-	compiler := cc.New(cc.FromEnvironment(), e.cache, e.tool)
+func (e *environment) surveyCarried(packages []*load.Package, sysroot string, inputs *watch.Inputs) {
+	compiler := cc.New(cc.For(e.target, sysroot), e.cache, e.tool)
 	read := func(path string) {
 		inputs.Read(filepath.Clean(path))
 		// After a symbolic link, .. leads elsewhere than the text says.

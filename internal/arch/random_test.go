@@ -31,8 +31,8 @@ func seeds(n uint64) func(yield func(uint64) bool) {
 
 // levels returns those of amd64 that can run here.
 func levels() []*target.Target {
-	own, _ := target.ForCPU("native")
-	return slices.DeleteFunc(target.Levels(), func(t *target.Target) bool { return t.Level > own.Level })
+	own, _ := target.Default().ForCPU("native")
+	return slices.DeleteFunc(target.Default().Levels(), func(t *target.Target) bool { return t.Level > own.Level })
 }
 
 func arm64(t *testing.T) *target.Target {

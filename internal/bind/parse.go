@@ -38,6 +38,9 @@ func parse(options Options) (*unit, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := options.Compiler.CheckTarget(options.Target, predefined); err != nil {
+		return nil, err
+	}
 	u := &unit{headers: newHeaderSet(options.IncludeDirs, systemDirs)}
 	includes, err := u.headers.include(options.Headers)
 	if err != nil {

@@ -86,12 +86,13 @@ type Builder struct {
 func New(opts Options) *Builder {
 	opts.Workers = cmp.Or(opts.Workers, runtime.GOMAXPROCS(0))
 	opts.Target = target.OrDefault(opts.Target)
+	opts.C.IsForeign = !opts.Target.IsHost()
 	settings := fmt.Sprintf("%x %s %d %t %t %t %t %t %t %t %t %q %q", opts.Tool, opts.Target, opts.Target.Level, opts.Target.Newer != nil,
 		opts.Optimize, opts.Sanitize, opts.Trace, opts.Strip, opts.Locals, opts.Verify, opts.Shared, opts.Passes.Disable, opts.Passes.Bisect)
 	return &Builder{
 		opts: opts, arch: arch.Of(opts.Target), settings: settings, nodes: map[*load.Package]*node{},
 		workspaces: sync.Pool{New: func() any { return new(workspace) }},
-		cc:         cc.New(cc.FromEnvironment(), opts.Cache, opts.Tool), carriedFiles: map[string]func() *carriedFile{},
+		cc:         cc.New(cc.For(opts.Target, opts.C.Sysroot), opts.Cache, opts.Tool), carriedFiles: map[string]func() *carriedFile{},
 	}
 }
 

@@ -1,8 +1,11 @@
 package build
 
 import (
+	"debug/elf"
 	"fmt"
+	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -28,6 +31,27 @@ func NewImage(name string, executable []byte) (*Image, error) {
 
 // Path returns the path to execute, which is valid until Close.
 func (i *Image) Path() string { return fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), i.file.Fd()) }
+
+// KeepAcrossExec makes the path stay valid when this process becomes another program.
+func (i *Image) KeepAcrossExec() error {
+	_, err := unix.FcntlInt(i.file.Fd(), unix.F_SETFD, 0)
+	return os.NewSyscallError("fcntl", err)
+}
+
+// interpreter returns the path of the program that loads the image's shared libraries, or "".
+func (i *Image) interpreter() string {
+	file, err := elf.NewFile(i.file)
+	if err != nil {
+		return ""
+	}
+	for _, segment := range file.Progs {
+		if segment.Type == elf.PT_INTERP {
+			path, _ := io.ReadAll(segment.Open()) // it is in memory
+			return strings.TrimSuffix(string(path), "\x00")
+		}
+	}
+	return ""
+}
 
 // Close releases the image. Processes that run it are not affected.
 func (i *Image) Close() { _ = i.file.Close() }

@@ -12,17 +12,34 @@ import (
 	"strings"
 
 	"ww/internal/cache"
+	"ww/internal/target"
 )
 
 // A Command is the program that compiles C, and any arguments.
 type Command []string
 
-// FromEnvironment returns the words of $CC, or else cc.
-func FromEnvironment() Command {
-	if words := strings.Fields(os.Getenv("CC")); len(words) > 0 {
-		return words
+// For returns the compiler for a target: the words of $CC, or else cc, or the cross gcc. The sysroot may be empty.
+func For(t *target.Target, sysroot string) Command {
+	command := Command(strings.Fields(os.Getenv("CC")))
+	switch {
+	case len(command) > 0:
+	case t.IsHost():
+		command = Command{"cc"}
+	default:
+		command = Command{t.Triple() + "-gcc"}
 	}
-	return Command{"cc"}
+	if sysroot != "" {
+		command = append(command, "--sysroot="+sysroot)
+	}
+	return command
+}
+
+// CheckTarget refuses a compiler whose predefined macros are another target's.
+func (c Command) CheckTarget(t *target.Target, predefined string) error {
+	if !strings.Contains(predefined, "#define __"+t.Processor+"__ ") {
+		return fmt.Errorf("the C compiler %s is not for %s: set CC to one that is, such as %s-gcc", c[0], t, t.Triple())
+	}
+	return nil
 }
 
 // Ask returns the compiler's predefined macros, and the directories that it searches for headers.

@@ -23,7 +23,7 @@ const (
 	PassesArguments = "passes-arguments"
 )
 
-// AddLinking adds the flags --strip, -l and -L, and lets the command take C files and gcc's flags for linking.
+// AddLinking adds the flags --strip, -l, -L and --sysroot, and lets the command take C files and gcc's flags for linking.
 func AddLinking(flags *pflag.FlagSet, strip *bool, c *inputs.Request) {
 	addWord := func(word string) error {
 		c.Words = append(c.Words, word)
@@ -37,6 +37,7 @@ func AddLinking(flags *pflag.FlagSet, strip *bool, c *inputs.Request) {
 	flags.BoolVar(strip, "strip", false, "leave out debug information, backtraces and the symbol table")
 	flags.FuncP("library", "l", "link with the C library lib`NAME`, or with -l:FILE just that file", addLibrary)
 	flags.StringArrayVarP(&c.Dirs, "library-path", "L", nil, "look for C libraries in `DIR` first")
+	AddSysroot(flags, &c.Sysroot)
 	flags.Func(linkWordFlag, "", addWord)
 	flags.Func(linkFileFlag, "", addFile)
 	flags.Lookup(linkWordFlag).Hidden, flags.Lookup(linkFileFlag).Hidden = true, true

@@ -239,7 +239,7 @@ func (c *compilation) chooseLevel() *target.Target {
 	if c.info.Package.Path == runtimePath && t.Level > 0 {
 		m := c.lowerer.Module
 		m.Inits = slices.Insert(m.Inits, 0, c.lowerer.Routine(fmt.Sprint("rt.require_v", t.Level)))
-		t = *target.Default()
+		t = *t.Generic()
 	}
 	// A second version would only take longer to build, and be checked as slowly.
 	if c.sanitizer != nil {

@@ -15,10 +15,10 @@ import (
 	"ww/internal/target"
 )
 
-// IsForAnotherPlatform reports whether a source file's name keeps it out of builds for the default target.
-func IsForAnotherPlatform(file string) bool {
+// IsForAnotherPlatform reports whether a source file's name keeps it out of builds for a target. Nil means the default.
+func IsForAnotherPlatform(platform *target.Target, file string) bool {
 	name := filepath.Base(file)
-	return isSource(name) && !isSelected(target.Default(), name)
+	return isSource(name) && !isSelected(target.OrDefault(platform), name)
 }
 
 // FilesIn returns the absolute paths of a directory's source and assembly files: for every

@@ -83,7 +83,7 @@ func (found subject) mayBecome(name string) error {
 		return fmt.Errorf("'%s' is declared in a fetched module", found.Name)
 	case owner.IsInLibrary() && found.config.LibraryIsEmbedded:
 		return fmt.Errorf("'%s' is declared in the standard library", found.Name)
-	case load.IsForAnotherPlatform(path) && found.reach() != inDeclaration:
+	case found.isForAnotherPlatform(path) && found.reach() != inDeclaration:
 		return fmt.Errorf("'%s' is declared in a file for another platform", found.Name)
 	}
 	return nil

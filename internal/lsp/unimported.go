@@ -78,6 +78,6 @@ func (c completion) candidatesWith(imp syntax.ImportDecl) []index.Entity {
 	imports[imp.Path] = c.checkable(dep)
 
 	names := index.Index{Completing: c.names.Completing}
-	check.Check(check.NewPackage(pkg.Path, files, imports), indexConfig(c.unit, &tree, &names))
+	check.Check(check.NewPackage(pkg.Path, files, imports), c.indexConfig(c.unit, &tree, &names))
 	return names.Candidates
 }

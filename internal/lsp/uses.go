@@ -185,7 +185,7 @@ func (s *search) searchFiles(files, spellings []string) {
 			mentioning = append(mentioning, path)
 		}
 		// A file that never names a field may still make an instance that does.
-		if !mentions && s.Kind != index.Field || load.IsForAnotherPlatform(path) {
+		if !mentions && s.Kind != index.Field || s.isForAnotherPlatform(path) {
 			continue
 		}
 		if unit := s.unitOf(path); !checked[unit] {
@@ -234,7 +234,7 @@ func (s *search) scan(path string) {
 			continue
 		}
 		why := "the checker cannot tell what it means there"
-		if load.IsForAnotherPlatform(path) {
+		if s.isForAnotherPlatform(path) {
 			why = "that file is for another platform"
 		}
 		s.suspect(fmt.Errorf("%s may use it, and %s", placeOf(w.at), why))
@@ -270,7 +270,7 @@ func (s *search) couldBe(w word, path string, isMalformed bool) bool {
 	case s.reach == inDeclaration:
 		decl, _ := declarationAt(s.tree, s.Declared)
 		return w.role == bare && s.tree.Start(decl) <= w.at.Start && w.at.Start < s.tree.End(decl)
-	case isHome && load.IsForAnotherPlatform(path):
+	case isHome && s.isForAnotherPlatform(path):
 		return true // it may declare the subject's twin
 	case s.Kind == index.Field || s.Kind == index.Enumerator:
 		return w.role == member || isMalformed

@@ -198,18 +198,22 @@ func (s *snapshot) view(path string) (v view, ok bool) {
 	return view{unit, s.parse(s.fileOf(unit, path))}, true
 }
 
+func (w *workspace) isForAnotherPlatform(path string) bool {
+	return load.IsForAnotherPlatform(w.config.Target, path)
+}
+
 // checkConfig says how to check one file of a unit, or with nil, all of them.
-func checkConfig(unit *load.Package, only *syntax.File) check.Config {
-	return check.Config{Program: unit.IsProgram, FindPackage: unit.FindPackage, Only: only, Observe: vet.Observe}
+func (w *workspace) checkConfig(unit *load.Package, only *syntax.File) check.Config {
+	return check.Config{Target: w.config.Target, Program: unit.IsProgram, FindPackage: unit.FindPackage, Only: only, Observe: vet.Observe}
 }
 
 // index finds what the names in one file of a unit mean, or with nil, those in all.
 func (s *snapshot) index(unit *load.Package, only *syntax.File, names *index.Index) *check.Info {
-	return check.Check(s.checkable(unit), indexConfig(unit, only, names))
+	return check.Check(s.checkable(unit), s.indexConfig(unit, only, names))
 }
 
-func indexConfig(unit *load.Package, only *syntax.File, names *index.Index) check.Config {
-	config := checkConfig(unit, only)
+func (w *workspace) indexConfig(unit *load.Package, only *syntax.File, names *index.Index) check.Config {
+	config := w.checkConfig(unit, only)
 	config.Observe, config.AllNames = names.Observe, true
 	return config
 }
@@ -222,8 +226,8 @@ func (s *snapshot) mistakes(path string) (own diag.List) {
 	}
 	all := v.diags
 	// Another platform's file can only be parsed: the rest of its package is not this one.
-	if len(all) == 0 && !load.IsForAnotherPlatform(path) {
-		info := check.Check(s.checkable(v.unit), checkConfig(v.unit, v.tree))
+	if len(all) == 0 && !s.isForAnotherPlatform(path) {
+		info := check.Check(s.checkable(v.unit), s.checkConfig(v.unit, v.tree))
 		all = slices.Concat(v.unit.Diagnostics, info.Diagnostics)
 	}
 	for _, d := range all.Sorted() {
@@ -231,7 +235,7 @@ func (s *snapshot) mistakes(path string) (own diag.List) {
 			own = append(own, &shown)
 		}
 	}
-	if len(own) == 0 && !load.IsForAnotherPlatform(path) {
+	if len(own) == 0 && !s.isForAnotherPlatform(path) {
 		warnings := v.unit.Warnings(v.tree).Sorted()
 		return warnings[:min(len(warnings), diag.Limit)]
 	}

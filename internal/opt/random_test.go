@@ -42,7 +42,7 @@ func agrees(seed uint64, opts Options) error {
 	return behavesAsBefore(levelFor(seed), m, funcs, opts)
 }
 
-func levelFor(seed uint64) *target.Target { return target.Levels()[seed%uint64(len(target.Levels()))] }
+func levelFor(seed uint64) *target.Target { return target.Default().Levels()[seed%uint64(len(target.Default().Levels()))] }
 
 // behavesAsBefore optimises a module, and returns an error if that changes what it does.
 func behavesAsBefore(t *target.Target, m *ir.Module, funcs []*ir.Func, opts Options) error {
@@ -114,7 +114,7 @@ func TestRandomSweepsBehaveAsBefore(t *testing.T) {
 
 func TestSweepsMakeEveryKindOfVector(t *testing.T) {
 	older := map[string]bool{}
-	for _, level := range target.Levels() {
+	for _, level := range target.Default().Levels() {
 		missing := vectorKinds(&level.Vectors)
 		maps.DeleteFunc(missing, func(kind string, _ bool) bool { return older[kind] })
 		maps.Copy(older, missing)

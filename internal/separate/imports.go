@@ -14,14 +14,16 @@ import (
 	"ww/internal/iface"
 	"ww/internal/load"
 	"ww/internal/syntax"
+	"ww/internal/target"
 )
 
 // A resolver reads each interface that a package can reach, once.
 type resolver struct {
-	root  *Package
-	dirs  []string
-	known map[string]*imported // with nil for one that is in error
-	chain []string             // each imports the next
+	root   *Package
+	target *target.Target
+	dirs   []string
+	known  map[string]*imported // with nil for one that is in error
+	chain  []string             // each imports the next
 	// blamed is the root's own import that is being followed.
 	blamed diag.Span
 	diags  diag.List
@@ -111,7 +113,7 @@ func (r *resolver) read(importPath string) (trees []*syntax.File) {
 			continue
 		}
 		if err == nil {
-			if trees, err = iface.Read(data, func(name string) string { return name }); err != nil {
+			if trees, err = r.parse(data); err != nil {
 				err = fmt.Errorf("%s: %w", name, err)
 			}
 		}
@@ -124,4 +126,15 @@ func (r *resolver) read(importPath string) (trees []*syntax.File) {
 	}
 	d.Fix = "give the directory of " + importPath + ".wwi with -I"
 	return nil
+}
+
+// parse refuses an interface of another target's files. Any other serves for every target.
+func (r *resolver) parse(data []byte) ([]*syntax.File, error) {
+	trees, err := iface.Read(data, func(name string) string { return name })
+	for _, f := range trees {
+		if load.IsForAnotherPlatform(r.target, f.Src.Name) {
+			return nil, fmt.Errorf("the interface file is not for %s, as it was made from %s", r.target, diag.Printable(f.Src.Name))
+		}
+	}
+	return trees, err
 }

@@ -20,6 +20,7 @@ import (
 	"ww/internal/obj"
 	"ww/internal/source"
 	"ww/internal/syntax"
+	"ww/internal/target"
 )
 
 // A Package is source that has parsed.
@@ -135,7 +136,7 @@ func (p *Package) Interface() []byte { return iface.Write(p.trees) }
 // Compile returns the package's object. The interface of import a.b is the file
 // a.b.wwi in the first of the directories that has one.
 func (p *Package) Compile(dirs []string, opts compile.Options) (*obj.Object, error) {
-	r := resolver{root: p, dirs: dirs, known: map[string]*imported{}}
+	r := resolver{root: p, target: target.OrDefault(opts.Target), dirs: dirs, known: map[string]*imported{}}
 	imports := r.ownImports()
 	if err := cmp.Or(r.err, mistakes(r.diags)); err != nil {
 		return nil, err

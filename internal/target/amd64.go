@@ -1,8 +1,6 @@
 package target
 
 import (
-	"fmt"
-
 	"golang.org/x/sys/cpu"
 
 	"ww/internal/ir"
@@ -18,6 +16,7 @@ var (
 	amd64V1 = Target{
 		OS:            "linux",
 		Arch:          "amd64",
+		Processor:     "x86_64",
 		ValistSize:    24,
 		MinPageSize:   4096,
 		MaxIndexShift: 3,
@@ -92,23 +91,13 @@ var sse2Costs = [ir.NumOps]row{
 	ir.DoublesToFloats: {0, 0, 0, 0, 2, 0},
 }
 
-// CPUs are the names that ForCPU takes.
-const CPUs = "v1, v2, v3 or native"
-
-// ForCPU returns the target that has just one level, or for no name the default.
-func ForCPU(name string) (*Target, error) {
+// ownAMD64 returns the newest level that this machine has, if it is of that kind.
+func ownAMD64() *Target {
 	switch x := &cpu.X86; {
-	case name == "":
-		return Default(), nil
-	case name == "v3", name == "native" && x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasFMA:
-		return &amd64V3, nil
-	case name == "v2", name == "native" && x.HasSSE42 && x.HasPOPCNT && x.HasCX16:
-		return &amd64V2, nil
-	case name == "v1", name == "native":
-		return &amd64V1, nil
+	case x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasFMA:
+		return &amd64V3
+	case x.HasSSE42 && x.HasPOPCNT && x.HasCX16:
+		return &amd64V2
 	}
-	return nil, fmt.Errorf("unknown processor level %q: give %s", name, CPUs)
+	return &amd64V1
 }
-
-// Levels returns a target for each level, the oldest first.
-func Levels() []*Target { return []*Target{&amd64V1, &amd64V2, &amd64V3} }

@@ -6,6 +6,7 @@ import "ww/internal/ir"
 var arm64 = Target{
 	OS:            "linux",
 	Arch:          "arm64",
+	Processor:     "aarch64",
 	ValistSize:    32,
 	MinPageSize:   4096,
 	MaxIndexShift: 3,

@@ -16,6 +16,8 @@ import (
 type Target struct {
 	// OS and Arch are as in the names of files, such as start_linux_amd64.s.
 	OS, Arch string
+	// Processor is what the GNU tools and qemu call Arch.
+	Processor string
 	// ValistSize is the size of C's va_list, in bytes.
 	ValistSize uint32
 	// MinPageSize is the least size of a page of memory, in bytes.
@@ -60,6 +62,12 @@ func Named(name string) (*Target, error) {
 func OrDefault(t *Target) *Target { return cmp.Or(t, Default()) }
 
 func (t *Target) String() string { return t.OS + "/" + t.Arch }
+
+// IsHost reports whether t is the kind of machine that this program runs on.
+func (t *Target) IsHost() bool { return t.OS == runtime.GOOS && t.Arch == runtime.GOARCH }
+
+// Triple returns the name that starts those of the GNU tools for t, such as aarch64-linux-gnu.
+func (t *Target) Triple() string { return t.Processor + "-" + t.OS + "-gnu" }
 
 // Vectors says which vector operations a target has, and what they cost.
 type Vectors struct {

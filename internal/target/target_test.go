@@ -7,7 +7,7 @@ import (
 )
 
 func TestVectorOperationsAreOnesThatTheIRDefines(t *testing.T) {
-	for _, level := range Levels() {
+	for _, level := range append(anyAMD64.Levels(), arm64.Levels()...) {
 		found := 0
 		for op := range ir.NumOps {
 			for typ := ir.I8x16; typ <= ir.F64x2.Wide(); typ++ {

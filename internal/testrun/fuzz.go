@@ -36,7 +36,7 @@ func (r *Runner) Fuzz(ctx context.Context, s *Suite, tracing *build.Builder, sea
 		return false, err
 	}
 	defer image.Close()
-	command := s.command(ctx, image, args)
+	command := r.command(ctx, s, image, args)
 	command.Stdout, command.Stderr = os.Stderr, os.Stderr
 	err = command.Run()
 	switch exit, hasExited := errors.AsType[*exec.ExitError](err); {

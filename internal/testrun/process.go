@@ -64,9 +64,11 @@ func (r *Runner) flags(s *Suite, jobs int) []string {
 }
 
 // command returns one for the suite's binary, which is given time to clean up if it must stop.
-func (s *Suite) command(ctx context.Context, image *build.Image, args []string) *exec.Cmd {
-	command := exec.CommandContext(ctx, image.Path())
-	command.Args, command.Dir = args, s.Target.Dir
+func (r *Runner) command(ctx context.Context, s *Suite, image *build.Image, args []string) *exec.Cmd {
+	path, words, environment := r.Launcher.Invocation(image, args)
+	command := exec.CommandContext(ctx, path)
+	command.Args, command.Dir = words, s.Target.Dir
+	command.Env = append(environment, "PWD="+command.Dir)
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = stopTime
@@ -104,7 +106,7 @@ func (r *Runner) execute(ctx context.Context, s *Suite, executable []byte, jobs 
 		}
 	})
 	if err = errors.Join(textErr, recordsErr); err == nil {
-		command := s.command(ctx, image, args)
+		command := r.command(ctx, s, image, args)
 		command.Stdout, command.Stderr = text.childEnd, text.childEnd
 		command.ExtraFiles = append([]*os.File{records.childEnd}, counts...)
 		err = command.Run()

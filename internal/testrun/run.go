@@ -33,9 +33,10 @@ type Options struct {
 // A Runner carries out a plan.
 type Runner struct {
 	Options
-	Plan    *Plan
-	Loader  *load.Loader
-	Builder *build.Builder
+	Plan     *Plan
+	Loader   *load.Loader
+	Builder  *build.Builder
+	Launcher build.Launcher
 	// Progress may be nil.
 	Progress *Progress
 

@@ -56,11 +56,11 @@ func (l level) optimises() bool { return l != baseline && l != checkedBaseline }
 
 // target is the default, unless the level names one that this processor can run.
 func (l level) target() *target.Target {
-	own, _ := target.ForCPU("native")
-	if l < forOldest || l > forNewest || target.Levels()[l-forOldest].Level > own.Level {
+	own, _ := target.Default().ForCPU("native")
+	if l < forOldest || l > forNewest || target.Default().Levels()[l-forOldest].Level > own.Level {
 		return target.Default()
 	}
-	return target.Levels()[l-forOldest]
+	return target.Default().Levels()[l-forOldest]
 }
 
 func (l level) sanitises() bool { return l >= checkedBaseline }

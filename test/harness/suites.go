@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"ww/internal/target"
+	"ww/test/harness/emulate"
 	"ww/test/harness/fixture"
 )
 
@@ -20,6 +22,8 @@ const (
 	libraryRoot    = "lib"
 	selfhostRoot   = "selfhost"
 	fixtureTimeout = time.Minute
+	// emulationSlowdown multiplies a fixture's timeout under qemu.
+	emulationSlowdown = 4
 )
 
 // A suite is the Go tests under some directories, and the WW tests under others.
@@ -28,6 +32,20 @@ type suite struct {
 	goRoots []string
 	wwRoots []string
 	timeout time.Duration
+}
+
+// EmulatedSuite is named for its target's processor.
+const EmulatedSuite = "arm64"
+
+// platform returns the target that a suite's fixtures and WW tests are built for.
+func (s suite) platform() *target.Target { return target.OrDefault(emulate.Target(s.name)) }
+
+// id returns that of a case, which starts with the suite's name if another suite has the case too.
+func (s suite) id(name string) string {
+	if s.name == EmulatedSuite {
+		return s.name + "/" + name
+	}
+	return name
 }
 
 // suites returns every suite, those with the slowest cases first.
@@ -41,6 +59,8 @@ func suites() []suite {
 		{"harness", []string{"test/harness"}, nil, 3 * time.Minute},
 		{"unit", []string{"cmd", "internal", "lib"}, nil, 3 * time.Minute},
 		{"compiler", nil, []string{languageRoot}, 3 * time.Minute}, // and the fixtures
+		// This runs the fixtures and the WW tests again, under qemu.
+		{EmulatedSuite, nil, []string{libraryRoot, languageRoot}, 5 * time.Minute},
 		// These two run the others' Go tests again, built another way.
 		{"race", nil, nil, 15 * time.Minute},
 		{"fuzz", nil, nil, 5 * time.Minute},
@@ -71,6 +91,11 @@ func SuitesOf(target string) []string {
 // SmokeSet returns the groups of fixtures that test-fast runs.
 func SmokeSet() []string { return []string{fixtureRoot + "/pitfalls", fixtureRoot + "/programs"} }
 
+// EmulatedSample returns the groups of the emulated suite that make test runs.
+func EmulatedSample() []string {
+	return []string{fixtureRoot + "/programs"}
+}
+
 // A Tree is a checkout of the project, and the means to test it.
 type Tree struct {
 	// Root and WW, the compiler under test, are absolute paths.
@@ -100,9 +125,9 @@ func (t Tree) Corpora(names []string) ([]Corpus, error) {
 		if t.Long {
 			s.timeout *= 10
 		}
-		c := Corpus{Suite: s.name, Repeats: s.name == "race" || s.name == "fuzz"}
-		if s.name == "compiler" {
-			c.Cases, c.Err = t.fixtures()
+		c := Corpus{Suite: s.name, Repeats: s.name == "race" || s.name == "fuzz" || s.name == EmulatedSuite}
+		if s.name == "compiler" || s.name == EmulatedSuite {
+			c.Cases, c.Err = t.fixtures(s)
 		}
 		for _, p := range packages {
 			c.Cases = append(c.Cases, t.goCases(s, p)...)
@@ -153,16 +178,24 @@ func (t Tree) binary(s suite, name string) string {
 	return filepath.Join(t.Root, "out", "test", "bin", s.name, strings.ReplaceAll(name, "/", "-")+".test")
 }
 
-func (t Tree) fixtures() (cases []Case, err error) {
+// fixtures leaves one that is for a single target to the compiler suite, which judges it for that target.
+func (t Tree) fixtures(s suite) (cases []Case, err error) {
 	paths, err := fixture.Find(filepath.Join(t.Root, fixtureRoot))
 	for _, file := range paths {
-		id := file[len(t.Root)+1:]
-		c := Case{ID: id, Group: path.Dir(id), Worker: t.worker(fixtureWorker, t.WW, file)}
-		if f, err := fixture.Load(file); err != nil {
+		name := file[len(t.Root)+1:]
+		c, platform := Case{ID: s.id(name), Group: path.Dir(name)}, s.platform()
+		switch f, err := fixture.Load(file); {
+		case err != nil:
 			c.Err = err
-		} else {
-			c.Timeout = cmp.Or(f.Timeout, fixtureTimeout)
+		case f.Platform != nil && s.name == EmulatedSuite:
+			continue
+		default:
+			c.Timeout, platform = cmp.Or(f.Timeout, fixtureTimeout), cmp.Or(f.Platform, platform)
 		}
+		if !platform.IsHost() {
+			c.Timeout *= emulationSlowdown
+		}
+		c.Worker = t.worker(fixtureWorker, t.WW, platform.String(), file)
 		cases = append(cases, c)
 	}
 	return cases, err

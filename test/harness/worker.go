@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"ww/internal/target"
 	"ww/test/harness/fixture"
 )
 
@@ -18,7 +19,7 @@ const WorkerFlag = "-worker"
 
 // The kinds of worker, and their arguments.
 const (
-	fixtureWorker = "fixture" // WW PATH
+	fixtureWorker = "fixture" // WW TARGET PATH
 	goWorker      = "go"      // BINARY DIRECTORY NAME [FLAG...]
 	wwWorker      = "ww"      // DIRECTORY ID TESTS-IN-PACKAGE BINARY...
 )
@@ -26,8 +27,8 @@ const (
 // Work is the whole life of a worker.
 func Work(args []string) error {
 	switch {
-	case len(args) == 3 && args[0] == fixtureWorker:
-		return recorded(func() verdict { return judgeFixture(args[1], args[2]) })
+	case len(args) == 4 && args[0] == fixtureWorker:
+		return recorded(func() verdict { return judgeFixture(args[1], args[2], args[3]) })
 	case len(args) >= 4 && args[0] == goWorker:
 		return recorded(func() verdict { return judgeGoTest(args[1], args[2], args[3], args[4:]) })
 	case len(args) >= 5 && args[0] == wwWorker:
@@ -45,17 +46,18 @@ func explain(outcome Outcome, err error) verdict {
 	return verdict{Outcome: outcome, Reason: reason}
 }
 
-func judgeFixture(ww, path string) verdict {
+func judgeFixture(ww, targetName, path string) verdict {
+	platform, targetErr := target.Named(targetName)
 	f, err := fixture.Load(path)
-	if err != nil {
+	if err = errors.Join(targetErr, err); err != nil {
 		return explain(Error, err)
 	}
-	for _, tool := range f.Needs {
+	for _, tool := range f.Tools(platform) {
 		if !isInstalled(tool) {
 			return lacking(tool)
 		}
 	}
-	switch err := f.Judge(ww, os.TempDir()); {
+	switch err := f.Judge(ww, platform, os.TempDir()); {
 	case errors.As(err, new(fixture.Failure)):
 		return explain(Fail, err)
 	case err != nil:

@@ -98,7 +98,7 @@ func TestFixturesAgainstSyntheticCompilers(t *testing.T) {
 
 func onlyFixture(t *testing.T, files map[string]string) Case {
 	t.Helper()
-	cases, err := treeOf(t, files).fixtures()
+	cases, err := treeOf(t, files).fixtures(suite{name: "compiler"})
 	if err != nil || len(cases) != 1 {
 		t.Fatalf("%d cases: %v", len(cases), err)
 	}
@@ -114,6 +114,30 @@ func TestFixtureFiles(t *testing.T) {
 	expect(t, onlyFixture(t, files), Fail, "the output is wrong")
 	files["test/compiler/m/main.ww"] = "//ww:run\n//ww:needs no-such-tool"
 	expect(t, onlyFixture(t, files), Skip, "needs no-such-tool")
+}
+
+func TestFixturesForOneTarget(t *testing.T) {
+	const lists = `case $args in *-S*arm64*) printf 'f:\n\tcsel\n\t.size\n' ;; *-S*) printf 'f:\n\tcmov\n\t.size\n' ;; esac`
+	for text, want := range map[string]Outcome{
+		"//ww:asm f \"cmov\"\n//ww:asm linux/arm64 f \"csel\"": Pass,
+		"//ww:asm f \"cmov\"\n//ww:asm linux/arm64 f \"cmov\"": Fail,
+		"//ww:target linux/arm64\n//ww:asm f \"csel\"":         Pass,
+		"//ww:target linux/arm64\n//ww:asm f \"cmov\"":         Fail,
+	} {
+		expect(t, onlyFixture(t, map[string]string{"ww": compilerPrelude + lists, "test/compiler/f.ww": "//ww:compile\n" + text}), want, "")
+	}
+}
+
+func TestTheEmulatedSuiteHasWhatIsForItsTarget(t *testing.T) {
+	tree := treeOf(t, map[string]string{
+		"test/compiler/any.ww": "//ww:run", "test/compiler/one.ww": "//ww:run\n//ww:target linux/amd64",
+		"lib/a/a_amd64_test.ww": "@test fn theirs() void = void;", "lib/a/a_arm64_test.ww": "@test fn ours() void = void;",
+	})
+	fixtures, fixturesErr := tree.fixtures(suite{name: EmulatedSuite})
+	tests, testsErr := tree.wwCases(suite{name: EmulatedSuite}, libraryRoot)
+	if len(fixtures) != 1 || fixtures[0].ID != "arm64/test/compiler/any.ww" || len(tests) != 1 || tests[0].ID != "arm64/lib/a/a.ours" {
+		t.Errorf("got %+v, %v and %+v, %v", fixtures, fixturesErr, tests, testsErr)
+	}
 }
 
 const goTests = `package p

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"ww/internal/target"
+	"ww/test/harness/emulate"
 )
 
 // The tests written in WW are listed from their source, like the Go ones. Each
@@ -46,7 +48,7 @@ func (t Tree) wwCases(s suite, root string) (cases []Case, err error) {
 			return fs.SkipDir
 		}
 		importPath := strings.TrimPrefix(module+strings.ReplaceAll(dir[len(root):], "/", "."), ".")
-		names, err := wwTestsIn(filepath.Join(t.Root, dir))
+		names, err := wwTestsIn(filepath.Join(t.Root, dir), s.platform())
 		cases = append(cases, t.wwPackageCases(s, root, dir, importPath, names)...)
 		return err
 	})
@@ -54,10 +56,10 @@ func (t Tree) wwCases(s suite, root string) (cases []Case, err error) {
 }
 
 // wwTestsIn returns how the IDs of a package's tests end: .NAME, or _test.NAME for a black-box one.
-func wwTestsIn(dir string) (names []string, err error) {
+func wwTestsIn(dir string, platform *target.Target) (names []string, err error) {
 	entries, err := os.ReadDir(dir)
 	for _, e := range entries {
-		if filepath.Ext(e.Name()) != ".ww" {
+		if filepath.Ext(e.Name()) != ".ww" || isForAnotherProcessor(e.Name(), platform) {
 			continue
 		}
 		text, err := os.ReadFile(filepath.Join(dir, e.Name()))
@@ -75,21 +77,27 @@ func wwTestsIn(dir string) (names []string, err error) {
 	return names, err
 }
 
+func isForAnotherProcessor(file string, platform *target.Target) bool {
+	stem := strings.TrimSuffix(strings.TrimSuffix(file, ".ww"), "_test")
+	return slices.ContainsFunc(target.All(), func(t *target.Target) bool { return t != platform && strings.HasSuffix(stem, "_"+t.Arch) })
+}
+
 func (t Tree) wwPackageCases(s suite, root, dir, importPath string, names []string) (cases []Case) {
 	// A library package is named by its import path, so that the embedded copy is tested.
-	build, target := &Build{Dir: filepath.Join(t.Root, dir)}, "."
+	build, argument := &Build{Dir: filepath.Join(t.Root, dir)}, "."
 	if root == libraryRoot {
-		build.Dir, target = "", importPath
+		build.Dir, argument = "", importPath
 	}
+	command := []string{t.WW, "test", "-c", "--verify", "--target", s.platform().String()}
 	for _, flags := range t.waysToBuild(root) {
 		binary := t.binary(s, dir+strings.Join(flags, ""))
 		build.Outputs = append(build.Outputs, binary)
-		build.Commands = append(build.Commands, slices.Concat([]string{t.WW, "test", "-c", "--verify"}, flags, []string{"-o", binary, target}))
+		build.Commands = append(build.Commands, slices.Concat(command, flags, []string{"-o", binary, argument}))
 	}
 	for _, name := range names {
 		args := []string{wwWorker, filepath.Join(t.Root, dir), importPath + name, strconv.Itoa(len(names))}
 		cases = append(cases, Case{
-			ID: dir + "/" + path.Base(dir) + name, Group: dir, Build: build, Timeout: s.timeout,
+			ID: s.id(dir + "/" + path.Base(dir) + name), Group: dir, Build: build, Timeout: s.timeout,
 			Worker: t.worker(append(args, build.Outputs...)...),
 		})
 	}
@@ -112,7 +120,10 @@ func (t Tree) waysToBuild(root string) [][]string {
 // judgeWWTest runs one of a package's tests in each of its binaries.
 func judgeWWTest(dir, id, listed string, binaries []string) verdict {
 	for _, binary := range binaries {
-		cmd := exec.Command(binary, id)
+		if prefix := emulate.Prefix(binary); prefix != nil && !isInstalled(prefix[0]) {
+			return lacking(prefix[0])
+		}
+		cmd := emulate.Command(binary, id)
 		cmd.Dir, cmd.Stderr = dir, os.Stderr
 		output, err := cmd.Output()
 		if cmd.ProcessState == nil {

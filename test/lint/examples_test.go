@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"ww/internal/target"
 	"ww/test/harness/fixture"
 )
 
@@ -76,7 +77,7 @@ func buildExample(ww, dir, shared, text string) error {
 		if err != nil {
 			return err
 		}
-		return f.Judge(ww, dir)
+		return f.Judge(ww, target.Default(), dir)
 	}
 	for _, command := range commands {
 		cmd := exec.Command(ww, command...)

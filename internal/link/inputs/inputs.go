@@ -4,10 +4,8 @@ package inputs
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"debug/elf"
-	"errors"
 	"fmt"
 	"hash"
 	"os"
@@ -26,6 +24,10 @@ type Request struct {
 	Words []string
 	// Dirs are searched for libraries before the system's directories.
 	Dirs []string
+	// Sysroot, unless empty, is the absolute path that stands for / in the system's directories.
+	Sysroot string
+	// IsForeign says that the program is for another kind of machine than this one.
+	IsForeign bool
 	// InPlace says that the program will run where it is built, and so may be
 	// told the directories of its shared libraries.
 	InPlace bool
@@ -65,7 +67,8 @@ func Read(arch *link.Arch, compiled []*obj.Object, request Request) (*Set, error
 		return nil, err
 	}
 	r := &reader{
-		arch: arch, plan: p, inPlace: request.InPlace, Set: Set{Objects: slices.Clone(compiled), Loading: p.loading},
+		arch: arch, plan: p, system: system{processor: arch.Processor, root: request.Sysroot, isForeign: request.IsForeign},
+		inPlace: request.InPlace, Set: Set{Objects: slices.Clone(compiled), Loading: p.loading},
 		digest: sha256.New(), seen: map[string]*obj.Library{},
 	}
 	if err := r.readAll(request.Carried); err != nil {
@@ -82,7 +85,7 @@ type reader struct {
 	arch    *link.Arch
 	inPlace bool
 	digest  hash.Hash
-	system  []string
+	system  system
 	// seen has an entry for each absolute path read, which is nil unless it is a library's.
 	seen map[string]*obj.Library
 }
@@ -131,7 +134,7 @@ func (r *reader) readAll(carried []Carried) error {
 // addRuntime adds what every C compiler does: libc, and gcc's helpers if they are installed.
 func (r *reader) addRuntime() error {
 	if r.find("libc.so") == "" {
-		return errors.New("cannot find the C library, libc.so: install its development package, such as libc6-dev")
+		return r.system.lacksLibc()
 	}
 	err := r.library(":libc.so", mode{})
 	for _, name := range [...]string{"libgcc.a", "libgcc_s.so.1"} {
@@ -158,9 +161,9 @@ func (r *reader) library(name string, how mode) error {
 
 // find returns the path of one of the names in the first directory that has any, or "".
 func (r *reader) find(names ...string) string {
-	for _, dir := range slices.Concat(r.dirs, filepath.SplitList(os.Getenv("LIBRARY_PATH")), r.systemDirs()) {
+	for _, dir := range slices.Concat(r.dirs, r.system.userDirs(), r.system.dirs()) {
 		for _, name := range names {
-			if path := filepath.Join(dir, name); isFile(path) {
+			if path := r.system.follow(filepath.Join(dir, name)); isFile(path) {
 				return path
 			}
 		}
@@ -171,24 +174,6 @@ func (r *reader) find(names ...string) string {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
-}
-
-func (r *reader) triple() string { return r.arch.Processor + "-linux-gnu" }
-
-// localDirs are where libraries that are built from source are installed.
-func (r *reader) localDirs() []string {
-	return []string{"/usr/local/lib/" + r.triple(), "/usr/local/lib64", "/usr/local/lib"}
-}
-
-// systemDirs ends with the directories of gcc, newest first.
-func (r *reader) systemDirs() []string {
-	if r.system == nil {
-		gcc, _ := filepath.Glob("/usr/lib/gcc/" + r.arch.Processor + "-*linux*/*")
-		slices.SortFunc(gcc, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(b, a)) })
-		usual := []string{"/usr/lib/" + r.triple(), "/lib/" + r.triple(), "/usr/lib64", "/lib64", "/usr/lib", "/lib"}
-		r.system = slices.Concat(r.localDirs(), usual, gcc)
-	}
-	return r.system
 }
 
 // contents reads a file, and adds it to the digest.
@@ -275,7 +260,7 @@ func (r *reader) script(text, dir string, outer mode) error {
 		case strings.HasPrefix(name, "-l"):
 			err = r.library(name[2:], how)
 		case filepath.IsAbs(name):
-			err = r.file(name, name, how)
+			err = r.file(r.system.seenFrom(dir, name), name, how)
 		case isFile(beside):
 			err = r.file(beside, name, how)
 		default:

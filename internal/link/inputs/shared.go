@@ -24,7 +24,7 @@ func (r *reader) nameShared(library *obj.Library, absolute, loadName string) {
 // needsRunPath reports whether the loader might not look in a directory. It
 // knows of the local ones only from its cache, which may be out of date.
 func (r *reader) needsRunPath(dir string) bool {
-	return !slices.Contains(r.systemDirs(), dir) || slices.Contains(r.localDirs(), dir)
+	return !slices.Contains(r.system.dirs(), dir) || slices.Contains(r.system.localDirs(), dir)
 }
 
 // addDependencies reads the libraries that shared libraries need, and theirs.
@@ -52,13 +52,13 @@ func (r *reader) dependency(user *obj.Library, name string) *obj.Library {
 	origin := filepath.Dir(user.Name)
 	dirs := slices.Concat(
 		r.dependencyDirs, r.Loading.RunPath, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")),
-		filepath.SplitList(strings.ReplaceAll(user.RunPath, "$ORIGIN", origin)), r.dirs, []string{origin}, r.systemDirs(),
+		filepath.SplitList(strings.ReplaceAll(user.RunPath, "$ORIGIN", origin)), r.dirs, []string{origin}, r.system.dirs(),
 	)
 	if strings.Contains(name, "/") {
 		dirs = []string{""}
 	}
 	for _, dir := range dirs {
-		if library := r.readDependency(filepath.Join(dir, name), name); library != nil {
+		if library := r.readDependency(r.system.follow(filepath.Join(dir, name)), name); library != nil {
 			return library
 		}
 	}

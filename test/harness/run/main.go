@@ -92,8 +92,11 @@ func test(tree harness.Tree, plan *harness.Plan) (err error) {
 	if tree.Long {
 		plan.Env = append(plan.Env, "WWTEST_LONG=1")
 	}
-	if plan.Target == "test-fast" {
+	switch plan.Target {
+	case "test-fast":
 		plan.Corpora[slices.Index(suites, "compiler")].Sample = harness.SmokeSet()
+	case "test":
+		plan.Corpora[slices.Index(suites, harness.EmulatedSuite)].Sample = harness.EmulatedSample()
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
