@@ -51,3 +51,10 @@ rt.unlock:
 	movl $0, (%rdi)
 	ret
 	.size rt.unlock, .-rt.unlock
+
+# fence has nothing to do: the processor keeps that order anyway.
+	.globl rt.fence
+	.type rt.fence, @function
+rt.fence:
+	ret
+	.size rt.fence, .-rt.fence

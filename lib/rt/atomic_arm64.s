@@ -67,3 +67,10 @@ rt.unlock:
 	stlr wzr, [x0]
 	ret
 	.size rt.unlock, .-rt.unlock
+
+	.globl rt.fence
+	.type rt.fence, %function
+rt.fence:
+	dmb ish
+	ret
+	.size rt.fence, .-rt.fence
