@@ -144,7 +144,23 @@ func (f Format) shiftRight(x, count uint64) uint64 {
 	return x >> count
 }
 
+// invalidResult is the NaN that an operation on numbers gives. Processors differ on its sign.
+const invalidResult = 0xFFF8 << 48
+
+// floatBinary chooses among NaNs itself, so that a constant is the same on every host and target.
 func floatBinary(op syntax.Token, x, y float64) float64 {
+	switch result := floatArithmetic(op, x, y); {
+	case !math.IsNaN(result):
+		return result
+	case math.IsNaN(x):
+		return x
+	case math.IsNaN(y):
+		return y
+	}
+	return math.Float64frombits(invalidResult)
+}
+
+func floatArithmetic(op syntax.Token, x, y float64) float64 {
 	switch op {
 	case syntax.Plus:
 		return x + y
