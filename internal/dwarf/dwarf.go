@@ -126,10 +126,13 @@ func (u *Unit) Global(v debuginfo.Decl, sym obj.SymID, isThreadLocal bool) {
 	u.entries.u8(byte(global))
 	u.declaration(v)
 	u.typeRef(v.Type, asValue)
-	if isThreadLocal {
-		u.entries.threadLocation(sym)
-	} else {
+	switch {
+	case !isThreadLocal:
 		u.entries.symbolLocation(sym)
+	case u.object.Machine.AvoidsThread64:
+		u.entries.u8(0) // an empty expression
+	default:
+		u.entries.threadLocation(sym)
 	}
 }
 

@@ -59,6 +59,8 @@ type Machine struct {
 	RelocName func(number uint32) string
 	// Markers are the names of local symbols that only tell code from data.
 	Markers []string
+	// AvoidsThread64 says that GNU ld refuses an object with that kind, so none is made.
+	AvoidsThread64 bool
 
 	// Simplify is given each relocation of a C object that is not among Relocs.
 	// It may rewrite the code, and return one that is, or one with the number 0.

@@ -128,6 +128,7 @@ var machine = obj.Machine{
 	Relocs:           relocTypes(),
 	RelocName:        func(number uint32) string { return elf.R_AARCH64(number).String() },
 	Markers:          []string{"$x", "$d"},
+	AvoidsThread64:   true,
 	Simplify:         simplify,
 	FragmentPrologue: fragmentPrologue,
 	FragmentEpilogue: string(Code(0xA8C17BFD, 0xD65F03C0)), // ldp x29, x30, [sp], #16; ret
