@@ -102,9 +102,11 @@ func (fn *body) receive(params []ir.Value) {
 	if fn.self.sig.Variadic {
 		valist := fn.b.SlotAddr(fn.f.NewSlot(32, 8))
 		fn.b.VaStart(valist)
+		before := len(fn.f.Insts)
 		for _, t := range fn.self.extras {
 			fn.values = append(fn.values, fn.nextExtra(valist, t))
 		}
+		fn.cost -= len(fn.f.Insts) - before // so that later choices are the same for any sort of valist
 	}
 	if fn.fuel > 2 && fn.oneIn(2) {
 		fn.outerEscaped = fn.b.Load(ir.Ptr, ir.Full, fn.b.SymAddr(fn.escaped), 0)
