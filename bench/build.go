@@ -103,7 +103,7 @@ func agree(projects ...project) error {
 	want, _, err := command{args: executables[:1]}.run()
 	for _, other := range executables[1:] {
 		if err == nil {
-			_, err = printing(other, want)()
+			_, err = printing(want, other)()
 		}
 	}
 	return err

@@ -40,6 +40,7 @@ func sections() []section {
 	return []section{
 		{"run", "Run time against clang and gcc", (*suite).runTime},
 		{"unoptimised", "Run time at -O0, against gcc's", (*suite).unoptimisedTime},
+		{"arm64", "Code for arm64, against the cross gcc's at -O2", (*suite).emulated},
 		{"sanitize", "What checking memory costs, beside gcc's AddressSanitizer", (*suite).sanitizerCost},
 		{"build", "Cold builds and rebuilds", (*suite).buildTime},
 		{"debug", "What debug information adds to a cold build", (*suite).debugCost},

@@ -49,7 +49,7 @@ func TestGeneratedProgramAgreesWithGo(t *testing.T) {
 	if err := agree(projects...); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := printing(inWW.executable("ww"), "something else\n")(); err == nil {
+	if _, err := printing("something else\n", inWW.executable("ww"))(); err == nil {
 		t.Error("the wrong output was accepted")
 	}
 }

@@ -57,12 +57,12 @@ func (s step) after(prepare func() error) step {
 	}
 }
 
-// printing returns the step of running an executable that must print the text.
-func printing(executable, want string) step {
+// printing returns the step of running a command that must print the text.
+func printing(want string, args ...string) step {
 	return func() (cost, error) {
-		got, spent, err := command{args: []string{executable}}.run()
+		got, spent, err := command{args: args}.run()
 		if err == nil && got != want {
-			err = fmt.Errorf("%s printed %q, not %q", executable, got, want)
+			err = fmt.Errorf("%s printed %q, not %q", strings.Join(args, " "), got, want)
 		}
 		return spent, err
 	}

@@ -39,7 +39,7 @@ func (s *suite) programs() (programs []program, err error) {
 func (s *suite) compile(p program, executable string, flags ...string) (run step, assembly string, err error) {
 	args := slices.Concat([]string{s.ww, "build", "-S", "-o", executable}, flags, []string{"main.ww"})
 	assembly, _, err = command{p.dir, args, filepath.Join(filepath.Dir(executable), "cache")}.run()
-	return printing(executable, p.expected), assembly, err
+	return printing(p.expected, executable), assembly, err
 }
 
 func (s *suite) runTime(scratch string) error {
@@ -74,7 +74,7 @@ func (s *suite) against(scratch string, flags []string, peers ...[]string) error
 		for i, theirs := range costs[1:] {
 			ratios[i] = append(ratios[i], ratio(costs[0].cpu, theirs.cpu))
 		}
-		s.printRow(fmt.Sprintf("`%s` | %.2f", p.name, costs[0].cpu.Seconds()), ratios, func(all []float64) float64 { return all[len(all)-1] })
+		s.printRow(fmt.Sprintf("`%s` | %.2f", p.name, costs[0].cpu.Seconds()), ratios, last)
 	}
 	s.printRow("Geometric mean |", ratios, geometricMean)
 	s.printRow("Worst |", ratios, slices.Max)
@@ -103,7 +103,7 @@ func (s *suite) withPeers(p program, stem string, flags []string, peers [][]stri
 		if _, err := build.measure(); err != nil {
 			return nil, err
 		}
-		steps = append(steps, printing(inC, p.expected))
+		steps = append(steps, printing(p.expected, inC))
 	}
 	return steps, nil
 }
@@ -148,7 +148,7 @@ func (s *suite) withAndWithoutChecks(p program, stem string) ([]step, error) {
 		if _, err := gcc.measure(); err != nil {
 			return nil, err
 		}
-		steps = append(steps, printing(stem+flag, p.expected))
+		steps = append(steps, printing(p.expected, stem+flag))
 	}
 	return steps, nil
 }
@@ -210,6 +210,8 @@ func (s *suite) slowdowns(p program, passes []string, scratch string) ([]float64
 	}
 	return ratios, nil
 }
+
+func last(values []float64) float64 { return values[len(values)-1] }
 
 func geometricMean(values []float64) float64 {
 	sum := 0.0

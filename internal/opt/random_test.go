@@ -42,7 +42,9 @@ func agrees(seed uint64, opts Options) error {
 	return behavesAsBefore(levelFor(seed), m, funcs, opts)
 }
 
-func levelFor(seed uint64) *target.Target { return target.Default().Levels()[seed%uint64(len(target.Default().Levels()))] }
+func levelFor(seed uint64) *target.Target {
+	return target.Default().Levels()[seed%uint64(len(target.Default().Levels()))]
+}
 
 // behavesAsBefore optimises a module, and returns an error if that changes what it does.
 func behavesAsBefore(t *target.Target, m *ir.Module, funcs []*ir.Func, opts Options) error {

@@ -33,7 +33,11 @@ type Machine struct {
 	SavesPairs bool
 	// UsesStackPointer says that the frame is reached from its bottom, and not from its top.
 	UsesStackPointer bool
-	Unwinding        *mc.Unwinding
+	// HasDearConstants says that most must be put in a register, by an instruction or several.
+	HasDearConstants bool
+	// RepeatsDispatch says that each case of an interpreter is worth its own copy of the switch.
+	RepeatsDispatch bool
+	Unwinding       *mc.Unwinding
 }
 
 // CallerSaved returns the registers that hold values, and that a call may change.

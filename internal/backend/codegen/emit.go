@@ -214,7 +214,7 @@ func (e *Emitter) take(edge uint32, mayFall bool) {
 	}
 	switch to := e.plan.TargetOf(edge); {
 	case mayFall && to == e.next:
-	case mayFall && e.isWorthRepeating(to):
+	case mayFall && e.machine.RepeatsDispatch && e.isWorthRepeating(to):
 		e.repeat(to)
 	default:
 		e.encoder.Jump(e.firstLabel + mc.Label(to))

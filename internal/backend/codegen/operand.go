@@ -4,8 +4,9 @@ package codegen
 // has one, must be made first.
 //
 // A constant that must be in a register is put there just before its use or,
-// in a loop, just before the loop. The allocator makes it afresh if it cannot
-// spare the register.
+// in a loop, just before the loop. Where constants are dear, a run of instructions
+// without a call shares its own, which are made at its start. The allocator makes
+// one afresh if it cannot spare the register.
 
 import (
 	"ww/internal/backend/frame"
@@ -22,6 +23,8 @@ type hoister struct {
 	// waiting is, by block, the head of a list of the constants to make at its end.
 	waiting []uint32
 	list    []hoistedConstant
+	// shared are those of the run that the walk is in.
+	shared []hoistedConstant
 }
 
 type hoistKey struct {
@@ -69,7 +72,9 @@ func (s *Selector) Number(n uint64) regalloc.VReg { return s.constantValue(Numbe
 // ConstantInReg returns a value that is defined as a constant.
 func (s *Selector) ConstantInReg(c Constant, class regalloc.Class) regalloc.VReg {
 	b, ok := s.blockBeforeLoop()
-	if !ok {
+	if !ok && s.machine.HasDearConstants {
+		return s.sharedConstant(hoistKey{Constant: c, class: class})
+	} else if !ok {
 		v := s.constantValue(c, class)
 		s.define(v)
 		return v
@@ -82,6 +87,27 @@ func (s *Selector) ConstantInReg(c Constant, class regalloc.Class) regalloc.VReg
 		s.hoisted[key], s.waiting[b] = v, uint32(len(s.list)-1)
 	}
 	return v
+}
+
+func (s *Selector) sharedConstant(key hoistKey) regalloc.VReg {
+	for _, known := range s.shared {
+		if known.key == key {
+			return known.vreg
+		}
+	}
+	s.shared = append(s.shared, hoistedConstant{key: key, vreg: s.constantValue(key.Constant, key.class)})
+	return s.shared[len(s.shared)-1].vreg
+}
+
+// maxShared is how many constants end a run.
+const maxShared = 8
+
+// startRun defines the constants that the instructions since the last call of it share.
+func (s *Selector) startRun() {
+	for _, c := range s.shared {
+		s.define(c.vreg)
+	}
+	s.shared = s.shared[:0]
 }
 
 // HoistsConstants reports whether those in registers are made ahead of a loop that the walk is in.

@@ -126,10 +126,14 @@ func (s *Selector) selectBlock(b ir.BlockID) {
 			rest = rest[:len(rest)-1]
 			continue
 		}
+		if len(s.shared) >= maxShared || len(s.shared) > 0 && isCall(s.F.Module, in) {
+			s.startRun()
+		}
 		s.pos, start = s.F.Pos[v], len(s.order)
 		rest = rest[:len(rest)-s.tiler.Last(rest, block.Insts[len(rest):])]
 		slices.Reverse(s.order[start:])
 	}
+	s.startRun()
 	s.Epoch--
 	s.pos, start = ir.NoPos, len(s.order)
 	if b == ir.Entry {

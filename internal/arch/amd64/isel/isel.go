@@ -25,7 +25,7 @@ const (
 )
 
 func machine() *codegen.Machine {
-	m := &codegen.Machine{Probing: 1 << asm.R11, Borrowed: 1 << asm.RAX, Unwinding: asm.Unwinding()}
+	m := &codegen.Machine{Probing: 1 << asm.R11, Borrowed: 1 << asm.RAX, RepeatsDispatch: true, Unwinding: asm.Unwinding()}
 	m.Regs[regalloc.Int], m.Regs[regalloc.Float] = generalRegs, floatRegs
 	m.Preserved = regalloc.RegSet(abi.CalleeSaved) & generalRegs
 	return m

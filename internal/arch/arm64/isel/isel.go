@@ -25,7 +25,7 @@ const (
 )
 
 func machine() *codegen.Machine {
-	m := &codegen.Machine{SavesPairs: true, UsesStackPointer: true, Unwinding: asm.Unwinding()}
+	m := &codegen.Machine{SavesPairs: true, UsesStackPointer: true, HasDearConstants: true, Unwinding: asm.Unwinding()}
 	m.Regs[regalloc.Int], m.Regs[regalloc.Float] = abi.General, floatRegs
 	m.Preserved = abi.CalleeSaved
 	return m
