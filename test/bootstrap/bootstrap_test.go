@@ -8,9 +8,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"ww/internal/target"
+	"ww/test/harness/emulate"
 	"ww/test/harness/script"
 )
 
@@ -94,6 +97,49 @@ func TestFixedPoint(t *testing.T) {
 	p.Write(file, strings.Replace(p.Read(file), producer, `text(e, "wx");`, 1))
 	_, complaint := p.Run(2, "make", "bootstrap")
 	p.Contains(complaint, "no fixed point: out/bootstrap/stage1 and out/bootstrap/stage2 differ")
+}
+
+// eachOtherTarget runs a subtest in a checkout, for each target that this machine can only emulate.
+func eachOtherTarget(t *testing.T, test func(p *script.Project, other *target.Target)) {
+	for _, other := range target.All() {
+		if !other.IsHost() {
+			t.Run(other.Arch, func(t *testing.T) {
+				emulate.Require(t, other)
+				p := checkout(t)
+				p.Env = append(p.Env, "WWLIB="+p.Path("lib"))
+				test(p, other)
+			})
+		}
+	}
+}
+
+func TestFixedPointOfOtherTargets(t *testing.T) {
+	eachOtherTarget(t, func(p *script.Project, other *target.Target) {
+		seed(p, "cross-built", "-O0", "--target", other.String())
+		seed(p, "optimised", "--target", other.String())
+		seed(p, "direct", "-O0")
+		p.Run(0, emulate.Emulator(other), "cross-built", "build", "-o", "own", "./selfhost/cmd/ww")
+		wantSame(p, "cross-built", "own")
+		p.Run(0, emulate.Emulator(other), "optimised", "build", "--target", target.Default().String(), "-o", "back", "./selfhost/cmd/ww")
+		wantSame(p, "direct", "back")
+	})
+}
+
+// TestTheGoStageOnOtherMachines would see, say, a constant that is folded with the host's own arithmetic.
+func TestTheGoStageOnOtherMachines(t *testing.T) {
+	eachOtherTarget(t, func(p *script.Project, other *target.Target) {
+		p.Run(0, "env", "GOARCH="+other.Arch, "CGO_ENABLED=0", "go", "build", "-C", root(t), "-trimpath", "-o", p.Path("emulated"), "./cmd/ww")
+		for _, wanted := range target.All() {
+			for _, command := range []string{"build -O0 ./selfhost/cmd/ww", "build ./selfhost/cmd/w6a", "test -c --no-sanitize ./lib/math"} {
+				args := append(strings.Fields(command), "--target", wanted.String(), "-o")
+				p.Run(0, "ww", append(args, "here")...)
+				p.Run(0, emulate.Emulator(other), slices.Concat([]string{"emulated"}, args, []string{"there"})...)
+				if p.Read("here") != p.Read("there") {
+					p.Errorf("for %s, the machines differ on: ww %s", wanted, command)
+				}
+			}
+		}
+	})
 }
 
 func TestWithoutGo(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"ww/test/gen"
+	"ww/test/harness/emulate"
 	"ww/test/harness/fixture"
 	"ww/test/harness/script"
 )
@@ -28,7 +29,7 @@ func (s *stages) eachFixture(t *testing.T, isWanted func(*fixture.Fixture) bool,
 		if err != nil {
 			t.Fatal(err)
 		}
-		if isWanted(f) {
+		if f.IsFor(s.target) && isWanted(f) {
 			t.Run(strings.TrimPrefix(path, top+"/"), func(t *testing.T) { t.Parallel(); test(t, f) })
 		}
 	}
@@ -41,22 +42,25 @@ func isAccepted(f *fixture.Fixture) bool { return !isRefused(f) }
 // TestAcceptedFixtures compares executables, each of which costs the WW stage a build of the
 // library. So a short run takes only the fixtures that ask much of loading or linking.
 func TestAcceptedFixtures(t *testing.T) {
-	s := newStages(t)
-	isWanted := func(f *fixture.Fixture) bool {
-		return isAccepted(f) && (isLong() || f.Target == "." || filepath.Base(f.Dir) == "link")
-	}
-	s.eachFixture(t, isWanted, func(t *testing.T, f *fixture.Fixture) {
-		build := []string{"build", "-O0", "-S", f.Target}
-		switch {
-		case f.Mode == fixture.Check: // which need not link
-			s.accept(t, f.Dir, "ww", "check", f.Target)
-			s.agree(t, f.Dir, "ww", append(build, "-o", out+"program")...)
-		case f.Mode == fixture.Run || s.packages(t, f.Dir, f.Target)[0].IsProgram:
-			s.accept(t, f.Dir, "ww", append(build, "-o", out+"program")...)
-		default:
-			s.accept(t, f.Dir, "ww", build...)
+	eachTarget(t, func(t *testing.T, s *stages) {
+		isWanted := func(f *fixture.Fixture) bool {
+			return isAccepted(f) && (isLong() || f.Target == "." || filepath.Base(f.Dir) == "link")
 		}
+		s.eachFixture(t, isWanted, s.acceptFixture)
 	})
+}
+
+func (s *stages) acceptFixture(t *testing.T, f *fixture.Fixture) {
+	build := []string{"build", "-O0", "-S", f.Target}
+	switch {
+	case f.Mode == fixture.Check: // which need not link
+		s.accept(t, f.Dir, "ww", "check", f.Target)
+		s.agree(t, f.Dir, "ww", append(build, "-o", out+"program")...)
+	case f.Mode == fixture.Run || s.packages(t, f.Dir, f.Target)[0].IsProgram:
+		s.accept(t, f.Dir, "ww", append(build, "-o", out+"program")...)
+	default:
+		s.accept(t, f.Dir, "ww", build...)
+	}
 }
 
 func TestWarnings(t *testing.T) {
@@ -70,58 +74,65 @@ func TestWarnings(t *testing.T) {
 }
 
 func TestRefusedFixtures(t *testing.T) {
-	s := newStages(t)
-	s.eachFixture(t, isRefused, func(t *testing.T, f *fixture.Fixture) {
-		build := []string{"build", "-O0", "-S", "-o", out + "program", f.Target}
-		if s.agree(t, f.Dir, "ww", "check", "--json", f.Target).succeeded() && s.agree(t, f.Dir, "ww", append(build, "--json")...).succeeded() {
-			t.Error("it was not refused")
+	eachTarget(t, func(t *testing.T, s *stages) {
+		s.eachFixture(t, isRefused, s.refuseFixture)
+	})
+}
+
+func (s *stages) refuseFixture(t *testing.T, f *fixture.Fixture) {
+	build := []string{"build", "-O0", "-S", "-o", out + "program", f.Target}
+	if s.agree(t, f.Dir, "ww", "check", "--json", f.Target).succeeded() && s.agree(t, f.Dir, "ww", append(build, "--json")...).succeeded() {
+		t.Error("it was not refused")
+	}
+	if isLong() {
+		s.agree(t, f.Dir, "ww", build...) // for the mistakes as text
+	}
+}
+
+func TestLibrary(t *testing.T) {
+	eachTarget(t, func(t *testing.T, s *stages) {
+		s.accept(t, s.root, "ww", "build", "-O0", "-S", "std")
+		if !isLong() {
+			return
 		}
-		if isLong() {
-			s.agree(t, f.Dir, "ww", build...) // for the mistakes as text
+		s.accept(t, s.root, "ww", "check", "std")
+		// Two packages may have one name, and so each test binary is made by a command of its own.
+		for _, p := range s.packages(t, s.root, "std", "./selfhost/...") {
+			s.accept(t, s.root, "ww", "test", "-O0", "-c", "-o", out+"program", p.Dir)
 		}
 	})
 }
 
-func TestLibrary(t *testing.T) {
-	s := newStages(t)
-	s.accept(t, s.root, "ww", "build", "-O0", "-S", "std")
-	if !isLong() {
-		return
-	}
-	s.accept(t, s.root, "ww", "check", "std")
-	// Two packages may have one name, and so each test binary is made by a command of its own.
-	for _, p := range s.packages(t, s.root, "std", "./selfhost/...") {
-		s.accept(t, s.root, "ww", "test", "-O0", "-c", "-o", out+"program", p.Dir)
-	}
-}
-
 func TestLanguageTests(t *testing.T) {
-	s := newStages(t)
-	o := s.accept(t, "", "ww", "test", "-O0", "-c", filepath.Join(s.root, "test", "lang", "..."))
-	if o["generics.test"] == "" {
-		t.Errorf("no test binary was written:\n%s", o[stdout])
-	}
+	eachTarget(t, func(t *testing.T, s *stages) {
+		o := s.accept(t, "", "ww", "test", "-O0", "-c", filepath.Join(s.root, "test", "lang", "..."))
+		if o["generics.test"] == "" {
+			t.Errorf("no test binary was written:\n%s", o[stdout])
+		}
+	})
 }
 
 func TestExamples(t *testing.T) {
-	s := newStages(t)
-	for _, dir := range s.entries(t, "examples") {
-		s.accept(t, dir, "ww", "build", "-O0", "-S", "-o", out+"program")
-	}
-	s.accept(t, s.root, "ww", "build", "-O0", "--strip", "-o", out+"program", "./examples/make")
+	eachTarget(t, func(t *testing.T, s *stages) {
+		for _, dir := range s.entries(t, "examples") {
+			s.accept(t, dir, "ww", "build", "-O0", "-S", "-o", out+"program")
+		}
+		s.accept(t, s.root, "ww", "build", "-O0", "--strip", "-o", out+"program", "./examples/make")
+	})
 }
 
 func TestSelfhost(t *testing.T) {
-	s := newStages(t)
-	s.accept(t, s.root, "ww", "build", "-O0", "-o", out+"program", "./selfhost/cmd/ww")
-	if !isLong() {
-		return
-	}
-	s.accept(t, s.root, "ww", "check", "./selfhost/...")
-	s.accept(t, s.root, "ww", "build", "-O0", "-S", "./selfhost/...")
-	for _, dir := range s.entries(t, "selfhost/cmd") {
-		s.accept(t, dir, "ww", "build", "-O0", "-o", out+"program")
-	}
+	eachTarget(t, func(t *testing.T, s *stages) {
+		s.accept(t, s.root, "ww", "build", "-O0", "-o", out+"program", "./selfhost/cmd/ww")
+		if !isLong() {
+			return
+		}
+		s.accept(t, s.root, "ww", "check", "./selfhost/...")
+		s.accept(t, s.root, "ww", "build", "-O0", "-S", "./selfhost/...")
+		for _, dir := range s.entries(t, "selfhost/cmd") {
+			s.accept(t, dir, "ww", "build", "-O0", "-o", out+"program")
+		}
+	})
 }
 
 // entries returns those of a directory of the project.
@@ -148,32 +159,31 @@ func trySeeds(t *testing.T, family gen.Family, count uint64) {
 	if !isLong() {
 		count /= 200
 	}
-	s := newStages(t)
-	interfaces := s.libraryInterfaces(t)
-	for seed := range count {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			p, _ := family(seed, nil)
-			dir := writeFiles(t, map[string]string{"ww.mod": "module random\n", "main.ww": p.Source, "library/library.ww": p.Library})
-			s.accept(t, dir, "ww", "build", "-O0", "-S", "-o", out+"program")
-			s.compileSeparately(t, interfaces, s.packages(t, dir, "."))
-		})
-	}
+	eachTarget(t, func(t *testing.T, s *stages) {
+		interfaces := s.libraryInterfaces(t)
+		for seed := range count {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				t.Parallel()
+				p, _ := family(seed, nil)
+				dir := writeFiles(t, map[string]string{"ww.mod": "module random\n", "main.ww": p.Source, "library/library.ww": p.Library})
+				s.accept(t, dir, "ww", "build", "-O0", "-S", "-o", out+"program")
+				s.compileSeparately(t, interfaces, s.packages(t, dir, "."))
+			})
+		}
+	})
 }
 
-func TestCInputs(t *testing.T) {
-	for _, tool := range []string{"gcc", "ar"} {
-		if _, err := exec.LookPath(tool); err != nil {
-			t.Skip("needs " + tool)
-		}
-	}
-	s := newStages(t)
+func TestCInputs(t *testing.T) { eachTarget(t, linkC) }
+
+func linkC(t *testing.T, s *stages) {
+	emulate.Require(t, s.target, "gcc", "ar")
 	p := script.NewProject(t, map[string]string{
 		"main.ww": `package main; @symbol("twice") fn twice(n: int) int; fn main() int = twice(21);`,
 		"twice.c": "int factor; __thread int calls; __attribute__((constructor)) void set(void) { factor = 2; }\n" +
 			"int twice(int n) { return factor * n + calls++; }",
 	})
-	p.Run(0, "sh", "-ec", "gcc -g -O2 -c twice.c; ar rc libtwice.a twice.o; mkdir so; gcc -fPIC -shared -o so/libtwice.so twice.c")
+	const build = "$0 -g -O2 -c twice.c; $1 rc libtwice.a twice.o; mkdir so; $0 -fPIC -shared -o so/libtwice.so twice.c"
+	p.Run(0, "sh", "-ec", build, emulate.Tool(s.target, "gcc"), emulate.Tool(s.target, "ar"))
 	for _, inputs := range [][]string{{"twice.o"}, {"libtwice.a"}, {"so/libtwice.so"}, {"-Lso", "-ltwice"}, {"-L.", "-l:libtwice.a"}} {
 		s.accept(t, p.Dir, "ww", append([]string{"build", "-O0", "-o", out + "program", "main.ww"}, inputs...)...)
 		if o := s.agree(t, p.Dir, "ww", slices.Concat([]string{"run", "-O0"}, inputs, []string{"main.ww"})...); o[status] != "exit status 42" {

@@ -8,6 +8,7 @@ import (
 	"ww/internal/arch/amd64/reloc"
 	"ww/internal/backend/mc"
 	"ww/internal/ir"
+	"ww/test/harness/emulate"
 )
 
 // Each stage has its own table of instructions, and most rows appear in no fixture.
@@ -16,7 +17,7 @@ func TestEveryInstruction(t *testing.T) {
 		"main.ww": "package all;",
 		"all.s":   everyInstruction(),
 	})
-	s := newStages(t)
+	s := newStages(t).workingFor(emulate.Target("amd64"))
 	o := s.accept(t, dir, "w6c", "-O0", "-p", "all", "-o", out+"object", "-S", "main.ww", "all.s")
 	if o["object"] == "" || !strings.Contains(o[stdout], "vpermd") {
 		t.Error("the object or the listing is missing")

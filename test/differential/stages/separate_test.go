@@ -12,7 +12,7 @@ import (
 )
 
 func (s *stages) loader(dir string) *load.Loader {
-	return load.New(load.Config{Dir: dir, Library: os.DirFS(s.library()), LibraryDir: s.library()})
+	return load.New(load.Config{Dir: dir, Library: os.DirFS(s.library()), LibraryDir: s.library(), Target: s.target})
 }
 
 // packages returns those that the arguments name.
@@ -76,43 +76,46 @@ func (s *stages) compileSeparately(t *testing.T, library string, packages []*loa
 
 // TestSeparateProgram compares each step from the sources of a program and the library to its executable.
 func TestSeparateProgram(t *testing.T) {
-	s := newStages(t)
-	loader, built := s.loader(s.root), t.TempDir()
-	wanted := []string{"./examples/make"}
-	if isLong() {
-		wanted = []string{"./selfhost/cmd/ww", "./selfhost/...", "std"}
-	}
-	packages := named(t, loader, wanted...)
-	program := loader.Program(packages[0])
-	for _, p := range load.Closure(slices.Concat(program, packages)...) {
-		s.compile(t, p, built)
-	}
-	args := []string{"-o", out + "program"}
-	for _, p := range program {
-		args = append(args, p.ImportPath+".o")
-	}
-	s.accept(t, built, "w6l", args...)
+	eachTarget(t, func(t *testing.T, s *stages) {
+		loader, built := s.loader(s.root), t.TempDir()
+		wanted := []string{"./examples/make"}
+		if isLong() {
+			wanted = []string{"./selfhost/cmd/ww", "./selfhost/...", "std"}
+		}
+		packages := named(t, loader, wanted...)
+		program := loader.Program(packages[0])
+		for _, p := range load.Closure(slices.Concat(program, packages)...) {
+			s.compile(t, p, built)
+		}
+		args := []string{"-o", out + "program"}
+		for _, p := range program {
+			args = append(args, p.ImportPath+".o")
+		}
+		s.accept(t, built, "w6l", args...)
+	})
 }
 
 func TestSeparateFixtures(t *testing.T) {
-	s := newStages(t)
-	interfaces := s.libraryInterfaces(t)
-	s.eachFixture(t, isAccepted, func(t *testing.T, f *fixture.Fixture) {
-		s.compileSeparately(t, interfaces, s.packages(t, f.Dir, f.Target))
+	eachTarget(t, func(t *testing.T, s *stages) {
+		interfaces := s.libraryInterfaces(t)
+		s.eachFixture(t, isAccepted, func(t *testing.T, f *fixture.Fixture) {
+			s.compileSeparately(t, interfaces, s.packages(t, f.Dir, f.Target))
+		})
 	})
 }
 
 func TestSeparateExamplesAndLanguageTests(t *testing.T) {
-	s := newStages(t)
-	interfaces, loader := s.libraryInterfaces(t), s.loader(s.root)
-	for _, dir := range s.entries(t, "examples") {
-		s.compileSeparately(t, interfaces, s.packages(t, dir, "."))
-	}
-	wanted := "./test/lang/generics"
-	if isLong() {
-		wanted = "./test/lang/..."
-	}
-	for _, p := range named(t, loader, wanted) {
-		s.compileSeparately(t, interfaces, []*load.Package{loader.Tests(p).WhiteBox})
-	}
+	eachTarget(t, func(t *testing.T, s *stages) {
+		interfaces, loader := s.libraryInterfaces(t), s.loader(s.root)
+		for _, dir := range s.entries(t, "examples") {
+			s.compileSeparately(t, interfaces, s.packages(t, dir, "."))
+		}
+		wanted := "./test/lang/generics"
+		if isLong() {
+			wanted = "./test/lang/..."
+		}
+		for _, p := range named(t, loader, wanted) {
+			s.compileSeparately(t, interfaces, []*load.Package{loader.Tests(p).WhiteBox})
+		}
+	})
 }

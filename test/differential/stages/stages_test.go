@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"ww/internal/target"
 	"ww/test/harness/script"
 )
 
@@ -32,10 +33,11 @@ type stage string
 
 func (st stage) path(program string) string { return filepath.Join(string(st), program) }
 
-// stages are the two toolchains, and the project's root.
+// stages are the two toolchains, the target that they work for, and the project's root.
 type stages struct {
 	root       string
 	inGo, inWW stage
+	target     *target.Target
 }
 
 // newStages finds the WW stage's programs where make puts them: beside ww, as NAME_ww.
@@ -46,7 +48,7 @@ func newStages(t *testing.T) *stages {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &stages{root: root, inGo: stage(filepath.Dir(script.WW())), inWW: stage(t.TempDir())}
+	s := &stages{root: root, inGo: stage(filepath.Dir(script.WW())), inWW: stage(t.TempDir()), target: target.Default()}
 	p := &script.Project{TB: t, Dir: root}
 	for _, program := range []string{"ww", "w6c", "w6a", "w6l"} {
 		built := s.inGo.path(program + "_ww")
@@ -56,6 +58,29 @@ func newStages(t *testing.T) *stages {
 		p.Must(os.Symlink(built, s.inWW.path(program)))
 	}
 	return s
+}
+
+// eachTarget runs a subtest for this machine's target and, in a long run, for the others. A short run has eachOtherTarget's tests instead.
+func eachTarget(t *testing.T, test func(*testing.T, *stages)) {
+	forTargets(t, func(platform *target.Target) bool { return isLong() || platform == target.Default() }, test)
+}
+
+func eachOtherTarget(t *testing.T, test func(*testing.T, *stages)) {
+	forTargets(t, func(platform *target.Target) bool { return platform != target.Default() }, test)
+}
+
+func forTargets(t *testing.T, isWanted func(*target.Target) bool, test func(*testing.T, *stages)) {
+	s := newStages(t)
+	for _, platform := range target.All() {
+		if isWanted(platform) {
+			t.Run(platform.Arch, func(t *testing.T) { test(t, s.workingFor(platform)) })
+		}
+	}
+}
+
+func (s stages) workingFor(platform *target.Target) *stages {
+	s.target = platform
+	return &s
 }
 
 func (s *stages) library() string { return filepath.Join(s.root, "lib") }
@@ -87,6 +112,9 @@ func (s *stages) run(t *testing.T, st stage, dir, program string, args ...string
 	var printed, complaints bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = cmp.Or(dir, written), &printed, &complaints
 	cmd.Env = []string{"WWLIB=" + s.library(), "WWCACHE=" + os.Getenv("WWCACHE"), "WWMODULES=" + store, "PATH=" + os.Getenv("PATH")}
+	if s.target != target.Default() {
+		cmd.Env = append(cmd.Env, "WWARCH="+s.target.Arch)
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
