@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"strconv"
+	"strings"
 
 	"ww/internal/arch/arm64/asm"
 	"ww/internal/backend/gas"
@@ -79,7 +80,7 @@ func (p parser) float() asm.Operand {
 		at.End = p.Next().End
 	}
 	x, err := strconv.ParseFloat(p.Text(at), 64)
-	if err != nil {
+	if err != nil || strings.ContainsAny(p.Text(at), "xX_") { // Go has more ways to write one
 		gas.Fail(at, "expected a register or a float")
 	}
 	return asm.FloatImm(x)
