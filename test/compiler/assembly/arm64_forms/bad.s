@@ -1,0 +1,6 @@
+	add x0, w1, x2 // ERROR "add has no form that takes these operands"
+	and x0, x0, #5 // ERROR "and has no form that takes these operands"
+	b 16 // ERROR "expected a label or a symbol here, not a number"
+	add x0, x0, name // ERROR "an instruction holds only a part of an address, such as :lo12:name"
+	adrp x0, name + 0x80000000 // ERROR "the offset 2147483648 does not fit in 32 signed bits"
+	adrp x0, name - other // ERROR "only a label in the same section as the other can be subtracted here"

@@ -1,0 +1,7 @@
+	ldr x0, [1] // ERROR "expected a register"
+	add x0, x0, :low:name // ERROR "expected a part such as lo12, got or tprel_hi12"
+	fmov d0, #half // ERROR "expected a register or a float"
+	ldr x0, [x1, w2] // ERROR "an index is a 64-bit register, or a 32-bit one with uxtw or sxtw"
+	ld1 {v0.16b, v2.16b}, [x0] // ERROR "a list has at most 4 vector registers, of one shape and in a row"
+	bl name@PLT // ERROR "arm64 has no @PLT: a part of a symbol is written as in :lo12:name"
+	mov x0 x1 // ERROR "expected a comma or the end of the statement"
