@@ -27,7 +27,10 @@ func isMessageParameter(name string) bool {
 
 // reporters are the packages that refuse programs, or warn of them.
 func reporters() []string {
-	return []string{"syntax", "check", "check/vet", "check/unused", "load", "lower", "compile", "backend/gas", "arch/amd64/att", "link"}
+	return []string{
+		"syntax", "check", "check/vet", "check/unused", "load", "lower", "compile",
+		"backend/gas", "arch/amd64/att", "arch/arm64/syntax", "link",
+	}
 }
 
 // beyondFixtures gives, for each message that no fixture can reach, the test file that does.

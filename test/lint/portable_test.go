@@ -53,7 +53,7 @@ func (f x86Finder) isX86(name string) bool {
 // isPortable reports whether a path is that of a directory or a file that serves every target. Tests need not.
 func isPortable(path string) bool {
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	if strings.HasSuffix(name, "_test") || strings.HasSuffix(name, "_amd64") {
+	if strings.HasSuffix(name, "_test") || strings.HasSuffix(name, "_amd64") || strings.HasSuffix(name, "_arm64") {
 		return false
 	}
 	isTop := slices.Contains([]string{"internal", "selfhost"}, filepath.Base(filepath.Dir(path)))

@@ -1,3 +1,10 @@
 	frob x0 // ERROR "unknown instruction frob"
 	ldr x0, [w1] // ERROR "an address starts with sp or a 64-bit register, not w1"
+	ldr x0, [#8] // ERROR "expected a register, found #"
+	ldr x0, [x1, w2] // ERROR "an index is a 64-bit register, or a 32-bit one with uxtw or sxtw"
+	add x0, x0, :low:name // ERROR "expected a part such as lo12, got or tprel_hi12, found low"
+	bl name@plt // ERROR "arm64 has no @plt: a part of a symbol is written as in :lo12:name"
+	fmov d0, #one // ERROR "expected a register or a float"
+	ld1 {v0.16b, v2.16b}, [x0] // ERROR "a list has at most 4 vector registers, of one shape and in a row"
+	mov x0 x1 // ERROR "expected a comma or the end of the statement, found x1"
 	ret

@@ -1,0 +1,7 @@
+	add x0, x1, #4097 // ERROR "add has no form that takes these operands"
+	and w0, w1, #5 // ERROR "and has no form that takes these operands"
+	ldr x0, [x1, x2, lsl #2] // ERROR "ldr has no form that takes these operands"
+	b 8 // ERROR "expected a label or a symbol here, not a number"
+	mov x0, name // ERROR "an instruction holds only a part of an address, such as :lo12:name"
+	adrp x0, name+0x100000000 // ERROR "the offset 4294967296 does not fit in 32 signed bits"
+here:	adrp x0, name-here // ERROR "only a label in the same section as the other can be subtracted here"
