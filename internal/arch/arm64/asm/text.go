@@ -18,7 +18,7 @@ type printer struct{ *mc.Listing }
 func (l printer) inst(op Op, operands []Operand) {
 	for _, o := range operands {
 		if o.Ref > LabelRef {
-			l.AliasIfAwkward(o.sym(), `\,;:/[]`)
+			l.AliasIfAwkward(o.sym(), `\`)
 		}
 	}
 	if op.isExtension() {
