@@ -1,3 +1,3 @@
 	.globl twice
-twice: # ERROR "twice is already defined by another file of this package"
+twice:; # ERROR "twice is already defined by another file of this package"
 	ret

@@ -1,5 +1,5 @@
 	.bss
 	.zero 1<<40
 more:
-	.zero 1<<40 # ERROR "a section may reserve at most 1099511627776 bytes"
+	.zero 1<<40; # ERROR "a section may reserve at most 1099511627776 bytes"
 end:
