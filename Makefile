@@ -8,9 +8,9 @@
 #   make stage0                       the recorded stage 0, from its commit
 #   make nogo STAGE0=PATH [VERIFY=1]  the fixed point and the tests, from a ww_ww alone
 #   make install PREFIX=~/.local      DESTDIR is honoured too
-#   make archive                      an archive of the same tree, in out/dist
+#   make archive [ARCHES=arm64]       an archive of the same tree, in out/dist
 #   make vsix                         the VS Code extension, in out/dist; needs npm
-#   make dist                         both
+#   make dist                         that, and an archive for each target
 
 export CGO_ENABLED := 0
 
@@ -22,8 +22,8 @@ PREFIX  ?= /usr/local
 SUITES  := unit compiler package integration differential bootstrap harness lint arm64 race fuzz
 TESTS   := test test-fast test-all $(SUITES:%=test-%)
 
-# Builds of selfhost/ use neither the user's library nor their cache.
-ISOLATED := WWLIB= WWCACHE="$$PWD/out/cache"
+# Builds of selfhost/ use neither the user's library, nor their cache, nor their target.
+ISOLATED := WWLIB= WWOS= WWARCH= WWCACHE="$$PWD/out/cache"
 
 # Go and ww know what is out of date, so the programs are always asked for.
 .PHONY: all bench generator-coverage bootstrap stage0 nogo sdk install dist archive vsix manifest clean $(TESTS) $(WW) $(WW_WW) $(HARNESS)
@@ -70,11 +70,19 @@ nogo:
 	@$(if $(filter-out 0,$(VERIFY)),sh selfhost/bootstrap.sh verify "$$SEED")
 	@sh selfhost/bootstrap.sh from_ww "$$SEED"
 
+HOST   = $(shell go env GOHOSTARCH)
+ARCHES = $(HOST)
+
+# $(call programs,TREE,ARCH) builds the commands for a processor.
+define programs
+GOFLAGS= GOARCH=$2 GOAMD64=v1 GOARM64=v8.0 go build -trimpath -buildvcs=false -ldflags='-s -w' -o $1/bin/ ./cmd/...
+$(ISOLATED) $(SDK)/bin/ww build --target linux/$2 -o $1/bin/ww_ww ./selfhost/cmd/ww
+endef
+
 # The tree that is installed. Nothing in it records where or when it was made.
 sdk:
 	rm -rf $(SDK)
-	GOFLAGS= GOAMD64=v1 go build -trimpath -buildvcs=false -ldflags='-s -w' -o $(SDK)/bin/ ./cmd/...
-	$(ISOLATED) $(SDK)/bin/ww build -o $(SDK)/bin/ww_ww ./selfhost/cmd/ww
+	$(call programs,$(SDK),$(HOST))
 	cd $(SDK) && mkdir -p $(addprefix share/,ww doc/ww man/man1 bash-completion/completions zsh/site-functions fish/vendor_completions.d)
 	set -e; cd $(SDK)/share; for command in ww w6c w6a w6l; do \
 		../bin/$$command --generate man >man/man1/$$command.1; \
@@ -95,15 +103,25 @@ install: sdk
 	@set -e; for file in $$(cd $(SDK) && find share -type f); do install -D -m 644 $(SDK)/$$file "$$ROOT/$$file"; done
 	@echo "Installed WW $$(cat $(SDK)/share/ww/VERSION) in $$ROOT"
 
+dist: ARCHES = amd64 arm64
 dist: archive vsix
 
-archive: NAME = ww-$(shell cat $(SDK)/share/ww/VERSION)-linux-amd64
+# $(call pack,NAME,ARCH) writes an archive. Those of two processors differ only in bin.
+define pack
+rm -rf out/$1
+mkdir -p out/dist out/$1
+cp -R $(SDK)/share out/$1
+$(if $(filter $(HOST),$2),cp -R $(SDK)/bin out/$1,$(call programs,out/$1,$2))
+tar -C out -cf out/dist/$1.tar --format=ustar --sort=name \
+	--mtime=2000-01-01T00:00Z --owner=0 --group=0 --numeric-owner --mode=a-s,u=rwX,go=rX $1/bin $1/share
+rm -r out/$1
+gzip -nf out/dist/$1.tar
+cd out/dist && sha256sum $1.tar.gz | tee $1.tar.gz.sha256
+
+endef
+
 archive: sdk
-	mkdir -p out/dist
-	tar -C $(SDK) -cf out/dist/$(NAME).tar --transform='s,^,$(NAME)/,' --format=ustar --sort=name \
-		--mtime=2000-01-01T00:00Z --owner=0 --group=0 --numeric-owner --mode=a-s,u=rwX,go=rX bin share
-	gzip -nf out/dist/$(NAME).tar
-	cd out/dist && sha256sum $(NAME).tar.gz | tee $(NAME).tar.gz.sha256
+	$(foreach arch,$(ARCHES),$(call pack,ww-$(shell cat $(SDK)/share/ww/VERSION)-linux-$(arch),$(arch)))
 
 # It is packed from a copy, to keep node_modules out of the sources.
 vsix: VERSION = $(shell cat $(SDK)/share/ww/VERSION)

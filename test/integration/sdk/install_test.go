@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"ww/internal/cli"
+	"ww/test/harness/emulate"
 	"ww/test/harness/script"
 )
 
@@ -48,6 +49,9 @@ func TestInstallAndDist(t *testing.T) {
 	if a, b := p.Read("first/out/dist/"+archive+".sha256"), p.Read("the second/one/out/dist/"+archive+".sha256"); a != b {
 		t.Errorf("two archives differ:\n%s%s", a, b)
 	}
+	if os.Getenv("WWTEST_LONG") != "" {
+		tryForeignArchive(t, p)
+	}
 	p.Run(0, "sh", "-c", "cd first/out/dist && sha256sum -c *.sha256")
 
 	p.Must(os.Mkdir(p.Path("unpacked"), 0o777))
@@ -74,4 +78,26 @@ func TestInstallAndDist(t *testing.T) {
 	p.Contains(stdout, "Hello, world!\n", "passed 1, failed 0")
 	stdout, _ = p.Run(0, "sh", "-ec", `make -s -C moved/share/doc/ww/examples/make WWLIB="$PWD/moved/share/ww/lib" OUT="$PWD/made"; made/areas`)
 	p.Contains(stdout, "2 figures cover 10.5\n")
+}
+
+// tryForeignArchive is slow, as Go must compile its own library for arm64.
+func tryForeignArchive(t *testing.T, p *script.Project) {
+	emulate.Require(t, emulate.Target("arm64"))
+	const name = "ww-" + cli.Release + "-linux-arm64"
+	p.Run(0, "make", "-C", "first", "archive", "ARCHES=arm64")
+	p.Run(0, "tar", "-xf", "first/out/dist/"+name+".tar.gz")
+	version, _ := p.Run(0, p.Path(name+"/bin/ww"), "version")
+	p.Contains(version, "linux/arm64")
+
+	// What ww writes does not depend on the machine that it runs on.
+	for _, platform := range []string{"linux/amd64", "linux/arm64"} {
+		for _, way := range [][]string{{"ww", "-O1"}, {"ww_ww", "-O0"}} {
+			args := []string{"build", way[1], "--target", platform, "first/examples/hello", "-o"}
+			p.Run(0, "ww", append(args, "here")...)
+			p.Run(0, p.Path(name+"/bin/"+way[0]), append(args, "there")...)
+			if p.Read("here") != p.Read("there") {
+				t.Errorf("for %s, the arm64 %s gives other bytes", platform, way[0])
+			}
+		}
+	}
 }
