@@ -12,14 +12,17 @@ import (
 
 	"ww/internal/ir/irgen/swarm"
 	"ww/internal/opt"
+	"ww/internal/target"
 	"ww/test/gen"
+	"ww/test/harness/emulate"
 )
 
 var (
-	firstSeed = flag.Uint64("seed", 0, "the first seed to try")
-	seedCount = flag.Uint64("seeds", 0, "how many seeds to try; 0 means a few seconds' worth, or more with WWTEST_LONG=1")
-	everyCPU  = flag.Bool("every-cpu", false, "build each program for every level of processor, not for one in turn")
-	saveDir   = flag.String("save", "", "reduce each program that fails, and write it and its expected output to this `directory`")
+	firstSeed  = flag.Uint64("seed", 0, "the first seed to try")
+	seedCount  = flag.Uint64("seeds", 0, "how many seeds to try; 0 means a few seconds' worth, or more with WWTEST_LONG=1")
+	targetName = flag.String("target", target.Default().String(), "build for this `OS/ARCH`, under qemu if it is another machine's")
+	everyCPU   = flag.Bool("every-cpu", false, "build each program for every level of processor, not for one in turn")
+	saveDir    = flag.String("save", "", "reduce each program that fails, and write it and its expected output to this `directory`")
 )
 
 const (
@@ -40,33 +43,52 @@ func TestRandomWalks(t *testing.T) { trySeeds(t, gen.Walks, 500) }
 
 func TestRandomConstants(t *testing.T) { trySeeds(t, gen.Constants, 30) }
 
+// TestEmulatedPrograms is a sample of what the others do with -target linux/arm64.
+func TestEmulatedPrograms(t *testing.T) {
+	tools := newToolchainFor(t, emulate.Target("arm64"))
+	tools.trySeeds("TestRandomPrograms", gen.Statements, 8)
+	tools.trySeeds("TestRandomKernels", gen.Kernels, 4)
+	tools.trySeeds("TestRandomSweeps", gen.Sweeps, 4)
+	tools.trySeeds("TestRandomWalks", gen.Walks, 8)
+	tools.trySeeds("TestRandomConstants", gen.Constants, 2)
+}
+
 func trySeeds(t *testing.T, family gen.Family, count uint64) {
+	platform, err := target.Named(*targetName)
+	if err != nil {
+		t.Fatal(err)
+	}
+	newToolchainFor(t, platform).trySeeds(t.Name(), family, count)
+}
+
+// trySeeds takes the name of the test that runs the family alone.
+func (tc *toolchain) trySeeds(name string, family gen.Family, count uint64) {
 	if *seedCount != 0 {
 		count = *seedCount
 	} else if os.Getenv("WWTEST_LONG") == "1" {
 		count *= longFactor
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
-	tools, failures := newToolchain(t), 0
+	failures := 0
 	for seed := *firstSeed; seed < *firstSeed+count && failures < maxFailures; seed++ {
 		p, _ := family(seed, nil)
-		tools.disabled = swarm.Disabled(seed, opt.Passes())
-		tools.levels = levelsFor(seed)
-		found := tools.try(p)
+		tc.disabled = swarm.Disabled(seed, opt.Passes())
+		tc.levels = levelsFor(seed)
+		found := tc.try(p)
 		if found == nil {
 			continue
 		}
 		failures++
 		if *saveDir != "" {
 			p = gen.Reduce(family, seed, func(p gen.Program) bool {
-				other := tools.try(p)
+				other := tc.try(p)
 				return other != nil && other.level == found.level && other.kind == found.kind
 			})
-			found = tools.try(p)
-			save(t, filepath.Join(*saveDir, fmt.Sprint(t.Name(), seed)), p)
+			found = tc.try(p)
+			save(tc.t, filepath.Join(*saveDir, fmt.Sprint(name, seed)), p)
 		}
-		t.Errorf("%v\npasses disabled: %v\nto reduce it: go test ./test/differential -run %s -seed %d -seeds 1 -save DIRECTORY",
-			found, tools.disabled, t.Name(), seed)
+		tc.t.Errorf("%v\npasses disabled: %v\nto reduce it: go test ./test/differential -target %s -run %s -seed %d -seeds 1 -save DIRECTORY",
+			found, tc.disabled, tc.platform, name, seed)
 	}
 }
 

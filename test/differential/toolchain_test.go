@@ -25,6 +25,7 @@ import (
 	"ww/internal/target"
 	"ww/lib"
 	"ww/test/gen"
+	"ww/test/harness/emulate"
 )
 
 const (
@@ -54,13 +55,16 @@ func (l level) String() string {
 
 func (l level) optimises() bool { return l != baseline && l != checkedBaseline }
 
-// target is the default, unless the level names one that this processor can run.
-func (l level) target() *target.Target {
-	own, _ := target.Default().ForCPU("native")
-	if l < forOldest || l > forNewest || target.Default().Levels()[l-forOldest].Level > own.Level {
-		return target.Default()
+// of returns the platform itself, unless the level names one of its processors that can run here.
+func (l level) of(platform *target.Target) *target.Target {
+	levels, i := platform.Levels(), int(l-forOldest)
+	if l < forOldest || l > forNewest || i >= len(levels) {
+		return platform
 	}
-	return target.Default().Levels()[l-forOldest]
+	if own, err := platform.ForCPU("native"); err == nil && levels[i].Level > own.Level {
+		return platform
+	}
+	return levels[i]
 }
 
 func (l level) sanitises() bool { return l >= checkedBaseline }
@@ -93,8 +97,10 @@ func (d *disagreement) String() string { return fmt.Sprintf("%s, %s: %s", d.leve
 // A toolchain builds programs in this process. It compiles the library once, at
 // -O0, so that all that the optimiser sees comes from a generator.
 type toolchain struct {
-	t   *testing.T
-	dir string
+	t        *testing.T
+	dir      string
+	platform *target.Target
+	launcher build.Launcher
 	// disabled names the passes to leave out.
 	disabled []string
 	levels   []level
@@ -106,8 +112,18 @@ type toolchain struct {
 	library    map[variant]*obj.Object
 }
 
-func newToolchain(t *testing.T) *toolchain {
-	return &toolchain{t: t, dir: t.TempDir(), levels: []level{baseline, optimised}, library: map[variant]*obj.Object{}}
+func newToolchain(t *testing.T) *toolchain { return newToolchainFor(t, target.Default()) }
+
+func newToolchainFor(t *testing.T, platform *target.Target) *toolchain {
+	emulate.Require(t, platform)
+	launcher, err := build.NewLauncher(platform, "", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &toolchain{
+		t: t, dir: t.TempDir(), platform: platform, launcher: launcher,
+		levels: []level{baseline, optimised}, library: map[variant]*obj.Object{},
+	}
 }
 
 func (tc *toolchain) try(p gen.Program) *disagreement {
@@ -139,7 +155,7 @@ func (tc *toolchain) try(p gen.Program) *disagreement {
 // load returns a program's packages, in order of initialisation.
 func (tc *toolchain) load(p gen.Program) []*load.Package {
 	if tc.programs%programsPerLoader == 0 {
-		tc.loader = load.New(load.Config{Dir: tc.dir, Library: lib.Sources(), Sanitize: true})
+		tc.loader = load.New(load.Config{Target: tc.platform, Dir: tc.dir, Library: lib.Sources(), Sanitize: true})
 		tc.interfaces = map[*load.Package]*check.Package{}
 	}
 	tc.programs++
@@ -166,7 +182,7 @@ func (tc *toolchain) build(packages []*load.Package, l level) ([]byte, error) {
 		}
 		objects = append(objects, object)
 	}
-	executable, diags := link.Link(arch.Of(target.Default()).Link, objects, link.Options{Strip: tc.detail == dropped})
+	executable, diags := link.Link(arch.Of(tc.platform).Link, objects, link.Options{Strip: tc.detail == dropped})
 	if len(diags) > 0 {
 		return nil, build.Mistakes{List: diags}
 	}
@@ -192,7 +208,7 @@ func (tc *toolchain) compile(p *load.Package, l level) (*obj.Object, error) {
 	}
 	opts := compile.Options{Program: p.IsProgram, Optimize: l.optimises() && !p.IsInLibrary(), Sanitize: l.sanitises(), Verify: true}
 	opts.Strip, opts.Locals = tc.detail == stripped && !p.IsInLibrary(), tc.detail == withLocals
-	opts.Passes.Disable, opts.Target = tc.disabled, l.target()
+	opts.Passes.Disable, opts.Target = tc.disabled, l.of(tc.platform)
 	object, diags, err := compile.Package(check.NewPackage(p.Path, trees, imports), assembly, opts)
 	if len(diags) > 0 {
 		return nil, build.Mistakes{List: diags}
@@ -230,7 +246,9 @@ func (tc *toolchain) run(executable []byte) (output, messages string, status sys
 	ctx, cancel := context.WithTimeout(tc.t.Context(), runTimeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, image.Path())
+	path, words, environment := tc.launcher.Invocation(image, []string{"random"})
+	cmd := exec.CommandContext(ctx, path)
+	cmd.Args, cmd.Env = words, environment
 	cmd.Dir, cmd.Stdout, cmd.Stderr = tc.dir, &stdout, &stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // a miscompiled loop must not outlive the test
 	if err := cmd.Run(); cmd.ProcessState == nil {

@@ -93,7 +93,10 @@ func SmokeSet() []string { return []string{fixtureRoot + "/pitfalls", fixtureRoo
 
 // EmulatedSample returns the groups of the emulated suite that make test runs.
 func EmulatedSample() []string {
-	return []string{fixtureRoot + "/programs"}
+	return []string{
+		fixtureRoot + "/abi", fixtureRoot + "/memory", fixtureRoot + "/optimise", fixtureRoot + "/pitfalls", fixtureRoot + "/programs", fixtureRoot + "/threads",
+		languageRoot + "/casts", languageRoot + "/functions", libraryRoot + "/bytes", libraryRoot + "/sync",
+	}
 }
 
 // A Tree is a checkout of the project, and the means to test it.

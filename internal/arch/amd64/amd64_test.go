@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"ww/internal/arch/amd64"
-	"ww/internal/arch/amd64/asmtest"
+	"ww/internal/arch/asmtest"
 	"ww/internal/backend"
 	"ww/internal/diag"
 	"ww/internal/ir"
@@ -16,6 +16,8 @@ import (
 	"ww/internal/obj"
 	"ww/internal/source"
 )
+
+var assemblers = asmtest.For("amd64")
 
 func parse(t *testing.T, text string) (*ir.Module, []*ir.Func) {
 	t.Helper()
@@ -52,13 +54,13 @@ func checkListing(t *testing.T, assemble asmtest.Assembler, m *ir.Module, funcs 
 func withExchangesAsBytes(t *testing.T, listing string) string {
 	exchange := regexp.MustCompile(`xchgq (%rax, %r\w+|%r\w+, %rax)`)
 	return exchange.ReplaceAllStringFunc(listing, func(text string) string {
-		code := asmtest.Ours(t, text).Pieces[0].Bytes
+		code := assemblers.Ours(t, text).Pieces[0].Bytes
 		return fmt.Sprintf(".byte %d, %d, %d", code[0], code[1], code[2])
 	})
 }
 
 func TestListingGivesTheSameCode(t *testing.T) {
-	asmtest.WithBoth(t, func(t *testing.T, assemble asmtest.Assembler) {
+	assemblers.WithBoth(t, func(t *testing.T, assemble asmtest.Assembler) {
 		for seed := range uint64(20) {
 			m, funcs := irgen.Generate(seed)
 			checkListing(t, assemble, m, funcs, seed%2 == 1)
@@ -124,7 +126,7 @@ func TestListingOfDataAndAssembly(t *testing.T) {
 		t.Fatal(err)
 	}
 	const private = "first: lea 1f(%rip), %rax; call first; .data; 1: .quad first"
-	asmtest.WithBoth(t, func(t *testing.T, assemble asmtest.Assembler) {
+	assemblers.WithBoth(t, func(t *testing.T, assemble asmtest.Assembler) {
 		m, funcs := parse(t, data)
 		checkListing(t, assemble, m, funcs, false, private, "nop;"+private)
 		m, funcs = parse(t, "")

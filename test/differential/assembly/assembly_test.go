@@ -6,29 +6,39 @@ package assembly
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"ww/internal/arch/amd64/asmtest"
+	"ww/internal/arch/asmtest"
 	"ww/internal/load"
+	"ww/internal/target"
+	"ww/test/harness/emulate"
 	"ww/test/harness/fixture"
 	"ww/test/harness/script"
 )
 
 func TestMain(m *testing.M) { script.Main(m, "w6c", "w6a", "w6l") }
 
-// isSampled reports whether this run includes the item of a list with the index.
-func isSampled(index int) bool { return os.Getenv("WWTEST_LONG") != "" || index%12 == 0 }
-
-// A workshop is a directory of interfaces and objects, made at one level of optimisation.
+// A workshop is a directory of interfaces and objects, made for one target at one level of optimisation.
 type workshop struct {
 	*script.Project
-	level string
+	platform *target.Target
+	level    string
 	// library holds the standard packages, unless this is that workshop.
 	library *workshop
+}
+
+func newWorkshop(p *script.Project, platform *target.Target, level string, library *workshop) *workshop {
+	p.Env = []string{"WWARCH=" + platform.Arch}
+	return &workshop{p, platform, level, library}
+}
+
+// isSampled reports whether this run includes the item of a list with the index.
+func (w *workshop) isSampled(index int) bool {
+	const ofOwn, ofForeign = 12, 60
+	return os.Getenv("WWTEST_LONG") != "" || w.platform.IsHost() && index%ofOwn == 0 || index%ofForeign == 1 && !w.platform.IsHost()
 }
 
 func (w *workshop) w6c(p *load.Package, flags ...string) string {
@@ -63,7 +73,7 @@ func (w *workshop) compareAssemblers(t *testing.T, p *load.Package, flags ...str
 	text := w.w6c(p, append(flags, "-S", "-o", "direct.o")...)
 	w.Write("listing.s", text)
 	w.Run(0, "w6a", "listing.s")
-	wantEquivalent(t, asmtest.Read(t, w.Path("listing.o")), asmtest.GNU(t, text))
+	wantEquivalent(t, asmtest.Read(t, w.Path("listing.o")), asmtest.For(w.platform.Arch).GNU(t, text))
 	// The text must also be the whole of what the compiler puts in an object.
 	wantEquivalent(t, asmtest.Read(t, w.Path("listing.o")), asmtest.Read(t, w.Path("direct.o")))
 	w.readelf("listing.o", "direct.o")
@@ -71,29 +81,28 @@ func (w *workshop) compareAssemblers(t *testing.T, p *load.Package, flags ...str
 
 func (w *workshop) readelf(files ...string) {
 	w.Helper()
-	if _, warnings := w.Run(0, "readelf", append([]string{"-a", "--wide"}, files...)...); warnings != "" {
+	if _, warnings := w.Run(0, emulate.Tool(w.platform, "readelf"), append([]string{"-a", "--wide"}, files...)...); warnings != "" {
 		w.Errorf("readelf -a %v:\n%.2000s", files, warnings)
 	}
 }
 
 // in returns a new workshop for a subtest, with a view of the library's that reports to it.
 func (w *workshop) in(t *testing.T) *workshop {
-	library := &workshop{Project: &script.Project{TB: t, Dir: w.Dir}, level: w.level}
-	return &workshop{script.NewProject(t, nil), w.level, library}
+	library := newWorkshop(&script.Project{TB: t, Dir: w.Dir}, w.platform, w.level, nil)
+	return newWorkshop(script.NewProject(t, nil), w.platform, w.level, library)
 }
 
-func atBothLevels(t *testing.T, test func(*testing.T, *workshop, *load.Loader)) {
-	for _, tool := range []string{"as", "readelf"} {
-		if _, err := exec.LookPath(tool); err != nil {
-			t.Skip("needs " + tool)
+// inEachWay runs a test for each target, at both levels.
+func inEachWay(t *testing.T, test func(*testing.T, *workshop, *load.Loader)) {
+	for _, platform := range target.All() {
+		for _, level := range []string{"-O0", "-O1"} {
+			t.Run(platform.Arch+level, func(t *testing.T) {
+				emulate.Require(t, platform, "as", "readelf")
+				library := newWorkshop(script.NewProject(t, nil), platform, level, nil)
+				dir := inRoot(t, "lib")
+				test(t, library, load.New(load.Config{Target: platform, Dir: library.Dir, Library: os.DirFS(dir), LibraryDir: dir}))
+			})
 		}
-	}
-	for _, level := range []string{"-O0", "-O1"} {
-		t.Run(level, func(t *testing.T) {
-			library := &workshop{Project: script.NewProject(t, nil), level: level}
-			dir := inRoot(t, "lib")
-			test(t, library, load.New(load.Config{Dir: library.Dir, Library: os.DirFS(dir), LibraryDir: dir}))
-		})
 	}
 }
 
@@ -118,9 +127,9 @@ func TestFixtures(t *testing.T) {
 	if err != nil || len(programs) == 0 {
 		t.Fatal("found no fixtures: ", err)
 	}
-	atBothLevels(t, func(t *testing.T, library *workshop, loader *load.Loader) {
+	inEachWay(t, func(t *testing.T, library *workshop, loader *load.Loader) {
 		for i, f := range programs {
-			if path := filepath.Join(f.Dir, f.Target); isSampled(i) {
+			if path := filepath.Join(f.Dir, f.Target); f.IsFor(library.platform) && library.isSampled(i) {
 				t.Run(strings.TrimPrefix(path, root+"/"), func(t *testing.T) { library.in(t).tryProgram(t, loader, path) })
 			}
 		}
@@ -160,11 +169,11 @@ func (w *workshop) outcomeOf(program string) string {
 
 // The language's tests are compiled with the library's packages, and so are the library's own.
 func TestPackagesWithTheirTests(t *testing.T) {
-	atBothLevels(t, func(t *testing.T, library *workshop, loader *load.Loader) {
+	inEachWay(t, func(t *testing.T, library *workshop, loader *load.Loader) {
 		targets, err := loader.Targets("std", inRoot(t, "test/lang")+"/...")
 		library.Must(err)
 		for i, target := range targets {
-			if isSampled(i) {
+			if library.isSampled(i) {
 				t.Run(target.ImportPath, func(t *testing.T) { library.in(t).tryTests(t, loader.Tests(target.Package)) })
 			}
 		}

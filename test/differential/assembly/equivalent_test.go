@@ -5,6 +5,7 @@ package assembly
 // whether a function's reference to itself is left to the linker. A function
 // whose bytes differ is therefore disassembled, by Go's x86asm, to a text in
 // which places are instruction numbers, and the texts are compared instead.
+// On arm64 only the last of those is a choice.
 
 import (
 	"bytes"
@@ -16,8 +17,8 @@ import (
 
 	"golang.org/x/arch/x86/x86asm"
 
-	"ww/internal/arch/amd64/asmtest"
 	"ww/internal/arch/amd64/reloc"
+	"ww/internal/arch/asmtest"
 	"ww/internal/obj"
 )
 
@@ -26,7 +27,10 @@ func wantEquivalent(t *testing.T, got, want *obj.Object) {
 	t.Helper()
 	a, b := functions(got), functions(want)
 	for i := range min(len(a), len(b)) {
-		if p, q := &got.Pieces[a[i]], &want.Pieces[b[i]]; !bytes.Equal(p.Bytes, q.Bytes) {
+		switch p, q := &got.Pieces[a[i]], &want.Pieces[b[i]]; {
+		case got.Machine != reloc.Machine():
+			p.Relocs, q.Relocs = resolveOwn(got, a[i]), resolveOwn(want, b[i])
+		case !bytes.Equal(p.Bytes, q.Bytes):
 			disassemble(t, got, a[i])
 			disassemble(t, want, b[i])
 		}
@@ -103,9 +107,9 @@ func resolveOwn(o *obj.Object, id obj.PieceID) []obj.Reloc {
 	p := &o.Pieces[id]
 	return slices.DeleteFunc(slices.Clone(p.Relocs), func(r obj.Reloc) bool {
 		s := o.Syms[r.Sym]
-		isOwn := s.Binding.Defined() && s.Piece == id && (r.Kind == reloc.Call32 || r.Kind == obj.PC32)
+		isOwn := s.Binding.Defined() && s.Piece == id && asmtest.IsRelative(o.Machine, r.Kind)
 		if isOwn {
-			binary.LittleEndian.PutUint32(p.Bytes[r.Offset:], uint32(int64(s.Offset)+r.Addend)-r.Offset)
+			asmtest.PutDistance(o.Machine, p.Bytes, r, int64(s.Offset)+r.Addend)
 		}
 		return isOwn
 	})
@@ -164,7 +168,7 @@ func (f *function) numberAt(t *testing.T, offset int) int {
 
 func TestDisassemblyHidesOnlyAnAssemblersChoices(t *testing.T) {
 	describe := func(code string) []string {
-		o := asmtest.Ours(t, code)
+		o := asmtest.For("amd64").Ours(t, code)
 		disassemble(t, o, functions(o)[0])
 		return asmtest.Describe(o)
 	}

@@ -4,6 +4,7 @@ package emulate
 import (
 	"debug/elf"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,8 +47,11 @@ func Require(test testing.TB, t *target.Target, tools ...string) {
 	}
 }
 
-// Prefix returns the words that must come before a program's path to run it, which are none for most files.
+// Prefix returns the words that must come before a program's absolute path to run it, which are none for most files.
 func Prefix(program string) []string {
+	if !filepath.IsAbs(program) {
+		return nil
+	}
 	file, err := elf.Open(program)
 	if err != nil {
 		return nil

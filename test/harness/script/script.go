@@ -15,6 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"ww/test/harness/emulate"
 )
 
 const binaryVariable = "WWTEST_WW"
@@ -150,12 +152,13 @@ func (p *Project) Read(name string) string {
 	return string(data)
 }
 
-// Command returns a command that has not started. The program "ww" is the one under test.
+// Command returns a command that has not started. The program "ww" is the one under
+// test, and one at an absolute path may be for any target.
 func (p *Project) Command(program string, args ...string) *exec.Cmd {
 	if program == "ww" {
 		program = WW()
 	}
-	command := exec.Command(program, args...)
+	command := emulate.Command(program, args...)
 	command.Dir, command.Env = p.Dir, append(os.Environ(), p.Env...)
 	return command
 }

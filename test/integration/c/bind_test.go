@@ -4,12 +4,14 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"ww/internal/load"
+	"ww/internal/target"
+	"ww/test/harness/emulate"
 	"ww/test/harness/script"
 )
 
@@ -92,19 +94,32 @@ func TestBindingsOfLibraries(t *testing.T) {
 	for _, l := range libraries {
 		t.Run(l.header, func(t *testing.T) {
 			t.Parallel()
-			p := newBindProject(t)
-			if l.calls == "" {
-				bindAndCompare(p, l.header)
-				return
-			}
-			bindAndCompare(p, l.header, "-l", l.link)
-			call(p, l.calls)
+			l.try(newBindProject(t, target.Default()))
 		})
 	}
 }
 
+// The cross compiler comes with no library but C's own.
+func TestBindingsOnARM64(t *testing.T) {
+	for _, l := range slices.Concat(quickLibraries(), slowLibraries()) {
+		isSampled := l.header == "sys/stat.h" || os.Getenv("WWTEST_LONG") != ""
+		if isSampled && slices.Contains([]string{"", "c", "m"}, l.link) {
+			t.Run(l.header, func(t *testing.T) { l.try(newBindProject(t, arm64)) })
+		}
+	}
+}
+
+func (l library) try(p bindProject) {
+	if l.calls == "" {
+		bindAndCompare(p, l.header)
+		return
+	}
+	bindAndCompare(p, l.header, "-l", l.link)
+	call(p, l.calls)
+}
+
 func TestBindingOfAwkwardHeader(t *testing.T) {
-	p := newBindProject(t)
+	p := newBindProject(t, target.Default())
 	for _, name := range []string{"awkward.h", "awkward.c", "awkward.calls", "awkward.omissions"} {
 		text, err := os.ReadFile("testdata/" + name)
 		p.Must(err)
@@ -114,12 +129,12 @@ func TestBindingOfAwkwardHeader(t *testing.T) {
 	if _, got, _ := strings.Cut(binding, "// Not bound:\n//\n"); got != p.Read("awkward/awkward.omissions") {
 		t.Errorf("the omissions are not those of awkward.omissions:\n%s", got)
 	}
-	p.Run(0, "gcc", "-c", "awkward/awkward.c")
+	p.Run(0, p.gcc, "-c", "awkward/awkward.c")
 	call(p, p.Read("awkward/awkward.calls"), "awkward.o")
 }
 
 func refusesMacrosThatExplode(t *testing.T) {
-	p := newBindProject(t)
+	p := newBindProject(t, target.Default())
 	header := "#define A0 1\n"
 	for i := range 40 {
 		header += fmt.Sprintf("#define A%d (A%d + A%[2]d)\n", i+1, i)
@@ -129,16 +144,20 @@ func refusesMacrosThatExplode(t *testing.T) {
 	p.Contains(stderr, "more than the limit")
 }
 
-func newBindProject(t *testing.T) *script.Project {
-	if _, err := exec.LookPath("gcc"); err != nil {
-		t.Skip("needs gcc")
-	}
-	p := script.NewProject(t, map[string]string{"ww.mod": "module app\n"})
-	p.Env = append(p.Env, "CC=gcc")
+// A bindProject is a module for one target.
+type bindProject struct {
+	*script.Project
+	gcc string
+}
+
+func newBindProject(t *testing.T, platform *target.Target) bindProject {
+	emulate.Require(t, platform, "gcc")
+	p := bindProject{script.NewProject(t, map[string]string{"ww.mod": "module app\n"}), emulate.Tool(platform, "gcc")}
+	p.Env = append(p.Env, "CC="+p.gcc, "WWARCH="+platform.Arch)
 	return p
 }
 
-func call(p *script.Project, calls string, objects ...string) {
+func call(p bindProject, calls string, objects ...string) {
 	p.Write("calls.ww", `package main;
 import app.c;
 import strings;
@@ -149,7 +168,7 @@ export fn main() void = {`+calls+"\n};\n")
 }
 
 // bindAndCompare binds a header as the package c, and has gcc confirm each size, offset and constant in it.
-func bindAndCompare(p *script.Project, header string, flags ...string) (binding string) {
+func bindAndCompare(p bindProject, header string, flags ...string) (binding string) {
 	arguments := append([]string{"bind", header, "--package", "c"}, flags...)
 	p.Run(0, "ww", append(arguments, "-o", "c/c.ww")...)
 	binding = p.Read("c/c.ww")
@@ -166,7 +185,7 @@ func bindAndCompare(p *script.Project, header string, flags ...string) (binding 
 	}
 	p.Write("values.ww", wwPrinter+"export fn main() void = {\n"+inWW+"void;\n};\n")
 	p.Write("values.c", fmt.Sprintf("#include \"%s\"\n%sint main(void) {\n%s}\n%s", header, cPrinter, inC, layouts))
-	p.Run(0, "gcc", "-w", "-o", "values", "values.c")
+	p.Run(0, p.gcc, "-w", "-o", "values", "values.c")
 	fromC, _ := p.Run(0, p.Path("values"))
 	fromWW, _ := p.Run(0, "ww", "run", "-O0", "values.ww")
 	want, got := strings.Split(fromC, "\n"), strings.Split(fromWW, "\n")

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"ww/internal/target"
+	"ww/test/harness/emulate"
 	"ww/test/harness/script"
 )
 
@@ -23,8 +25,12 @@ var (
 
 const signaturesPerProgram = 100
 
-func TestSignatures(t *testing.T) {
-	count := *signatures
+func TestSignatures(t *testing.T) { trySignatures(t, target.Default(), *signatures) }
+
+func TestSignaturesOnARM64(t *testing.T) { trySignatures(t, arm64, *signatures) }
+
+func trySignatures(t *testing.T, platform *target.Target, count uint64) {
+	emulate.Require(t, platform, "gcc")
 	if os.Getenv("WWTEST_LONG") != "" {
 		count = max(count, 5000)
 	}
@@ -42,9 +48,9 @@ func TestSignatures(t *testing.T) {
 			"other.c": g.c.String(),
 		})
 		// Optimised C relies on more of the convention, and plain C leaves other garbage.
-		p.Run(0, "gcc", "-c", "-Wno-psabi", []string{"-O1", "-O0"}[done/signaturesPerProgram%2], "other.c")
+		p.Run(0, emulate.Tool(platform, "gcc"), "-c", "-Wno-psabi", []string{"-O1", "-O0"}[done/signaturesPerProgram%2], "other.c")
 		for _, level := range []string{"-O0", "-O1"} {
-			if got, _ := p.Run(0, "ww", "run", level, "other.o", "main.ww"); got != fmt.Sprintln(g.checks, "checks") {
+			if got, _ := p.Run(0, "ww", "run", "--target", platform.String(), level, "other.o", "main.ww"); got != fmt.Sprintln(g.checks, "checks") {
 				t.Fatalf("at %s, want %d checks that pass, got:\n%.2000s", level, g.checks, got)
 			}
 		}
@@ -79,11 +85,33 @@ type shape struct {
 	widened text
 }
 
+// A kind is a group of scalar types.
+type kind int
+
+const (
+	single kind = iota
+	double
+	boolean
+	pointer
+	integer
+)
+
+func anyKind() []kind {
+	return []kind{single, single, double, double, boolean, pointer, integer, integer, integer, integer}
+}
+
+// narrowKinds starts with those whose aggregates travel in the vector registers of arm64.
+func narrowKinds() [][]kind {
+	return [][]kind{{single}, {double}, {single, double}, {boolean, pointer, integer, integer}}
+}
+
 type generator struct {
 	*rand.Rand
 	ww, c         strings.Builder
 	seed          uint64
 	types, checks int
+	// kinds are those that scalars are chosen from.
+	kinds []kind
 }
 
 func scalar(ww, c string, widened text, value func() text) shape {
@@ -94,14 +122,14 @@ func (g *generator) scalar() shape {
 	asInt := text{"int", "int"}
 	// Multiples of a quarter are exact in both widths.
 	fraction := func() text { s := fmt.Sprintf("%.2f", float64(g.IntN(1<<20)-1<<19)/4); return text{s, s} }
-	switch g.IntN(10) {
-	case 0, 1:
+	switch g.kinds[g.IntN(len(g.kinds))] {
+	case single:
 		return scalar("f32", "float", text{"f64", "double"}, fraction)
-	case 2, 3:
+	case double:
 		return scalar("f64", "double", text{}, fraction)
-	case 4:
+	case boolean:
 		return scalar("bool", "_Bool", asInt, func() text { return []text{{"false", "0"}, {"true", "1"}}[g.IntN(2)] })
-	case 5:
+	case pointer:
 		return scalar("nullable *u8", "void *", text{}, func() text {
 			n := g.Uint64()
 			return text{fmt.Sprintf("(%du64: uintptr: nullable *u8)", n), fmt.Sprintf("(void *)%dul", n)}
@@ -121,6 +149,20 @@ func (g *generator) scalar() shape {
 		s := fmt.Sprint(int64(g.Uint64()) >> (64 - bits))
 		return text{s, s + "l"}
 	})
+}
+
+// value returns the shape of an argument or a result. Those of a signature that has a
+// favourite list of kinds mostly keep to it, and so use up one class of registers.
+func (g *generator) value(favourite []kind) shape {
+	switch {
+	case favourite != nil && g.IntN(5) > 0:
+		g.kinds = favourite
+	case g.IntN(4) == 0:
+		g.kinds = narrowKinds()[g.IntN(2)]
+	default:
+		g.kinds = anyKind()
+	}
+	return g.shape(3)
 }
 
 // shape favours the small aggregates that travel in registers.
@@ -193,17 +235,32 @@ func (b *body) fetch(name string, s shape) {
 	}
 }
 
+// handOver has the callee give its list to a function in the other language, as printf does to vprintf.
+func (g *generator) handOver(callee *body, reader body) {
+	callee.add(fmt.Sprintf("c_reads%d(&list)", g.seed), fmt.Sprintf("ww_reads%d(list)", g.seed))
+	fmt.Fprintf(&g.ww, `@symbol("c_reads%[1]d") fn c_reads%[1]d(list: *valist) void;
+@symbol("ww_reads%[1]d") fn ww_reads%[1]d(given: *valist) void = {
+	let list = *given;
+%[2]s};
+`, g.seed, reader.ww)
+	fmt.Fprintf(&g.c, "void ww_reads%[1]d(va_list);\nvoid c_reads%[1]d(va_list list) {\n%[2]s}\n", g.seed, reader.c)
+}
+
 func (g *generator) signature(seed uint64) {
 	g.Rand, g.seed = rand.New(rand.NewPCG(seed, 0)), seed
-	var caller, callee body
+	var caller, callee, reader body // the last reads the variadic arguments
 	var names, wwParams, cParams []string
+	var favourite []kind
+	if g.IntN(3) == 0 {
+		favourite = narrowKinds()[g.IntN(len(narrowKinds()))]
+	}
 	count := 1 + g.IntN(14)
 	fixed := count
 	if g.IntN(4) == 0 {
 		fixed = 1 + g.IntN(count)
 	}
 	for i := range count {
-		name, s := fmt.Sprint("a", i), g.shape(3)
+		name, s := fmt.Sprint("a", i), g.value(favourite)
 		if i == fixed {
 			wwParams, cParams = append(wwParams, "..."), append(cParams, "...")
 			callee.add("let list = vastart()", "va_list list; va_start(list, "+names[i-1]+")")
@@ -211,12 +268,18 @@ func (g *generator) signature(seed uint64) {
 		names = append(names, name)
 		if i < fixed {
 			wwParams, cParams = append(wwParams, name+": "+s.ww), append(cParams, s.c+" "+name)
+			g.pass(name, s, &caller, &callee)
 		} else {
-			callee.fetch(name, s)
+			reader.fetch(name, s)
+			g.pass(name, s, &caller, &reader)
 		}
-		g.pass(name, s, &caller, &callee)
 	}
-	result, arguments := g.shape(3), strings.Join(names, ", ")
+	if fixed < count && g.IntN(2) == 0 {
+		g.handOver(&callee, reader)
+	} else {
+		callee.ww, callee.c = callee.ww+reader.ww, callee.c+reader.c
+	}
+	result, arguments := g.value(favourite), strings.Join(names, ", ")
 	caller.add(fmt.Sprintf("const r = c%d(%s)", seed, arguments), fmt.Sprintf("%s r = ww%d(%s)", result.c, seed, arguments))
 	g.pass("r", result, &callee, &caller)
 	callee.add("return r", "return r")

@@ -6,12 +6,14 @@ import (
 	"testing"
 
 	. "ww/internal/arch/amd64/asm"
-	"ww/internal/arch/amd64/asmtest"
 	"ww/internal/arch/amd64/reloc"
+	"ww/internal/arch/asmtest"
 	"ww/internal/backend/mc"
 	"ww/internal/ir"
 	"ww/internal/obj"
 )
+
+var assemblers = asmtest.For("amd64")
 
 func newListedBuffer() *Buffer {
 	return &Buffer{Buffer: mc.Buffer{Listing: &mc.Listing{Symbols: mc.NewSymbols(ir.NewModule(), reloc.Machine())}}}
@@ -32,7 +34,7 @@ func TestEveryFormIsReadBack(t *testing.T) {
 	end := b.NewLabel()
 	b.Bind(end)
 	want, lines := b.Finish().Bytes, strings.Split(string(b.Listing.Text), "\n")
-	asmtest.WithBoth(t, func(t *testing.T, assemble asmtest.Assembler) {
+	assemblers.WithBoth(t, func(t *testing.T, assemble asmtest.Assembler) {
 		var got []byte
 		for _, p := range assemble(t, string(b.Listing.Text)).Pieces {
 			got = append(got, p.Bytes...)
@@ -68,7 +70,7 @@ func TestListingOfSymbolsAndLabels(t *testing.T) {
 	b.Bytes([]byte("\"\\\n\x001\xff#;"))
 	b.Address(obj.PC32, syms.Named("plain"), 3)
 	syms.Object.AddPiece(b.Finish())
-	asmtest.WithBoth(t, func(t *testing.T, assemble asmtest.Assembler) {
+	assemblers.WithBoth(t, func(t *testing.T, assemble asmtest.Assembler) {
 		asmtest.Compare(t, assemble(t, string(b.Listing.Text)), syms.Object)
 	})
 }

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"ww/internal/arch/amd64"
-	"ww/internal/arch/amd64/asmtest"
 	"ww/internal/arch/amd64/att"
 	"ww/internal/arch/amd64/reloc"
+	"ww/internal/arch/asmtest"
 	"ww/internal/backend/gas"
 	"ww/internal/backend/mc"
 	"ww/internal/diag"
@@ -19,6 +19,8 @@ import (
 	"ww/internal/obj"
 	"ww/internal/source"
 )
+
+var assemblers = asmtest.For("amd64")
 
 func read(t testing.TB, path string) string {
 	data, err := os.ReadFile(path)
@@ -45,7 +47,7 @@ func TestAgreesWithGNU(t *testing.T) {
 	for _, path := range append(library, "testdata/sample.s") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			text := read(t, path)
-			asmtest.Compare(t, asmtest.Ours(t, text), asmtest.GNU(t, text))
+			asmtest.Compare(t, assemblers.Ours(t, text), assemblers.GNU(t, text))
 		})
 	}
 }
@@ -53,14 +55,14 @@ func TestAgreesWithGNU(t *testing.T) {
 func TestWindowsFile(t *testing.T) {
 	text := read(t, "testdata/sample.s")
 	got, _, _ := assemble("\ufeff" + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\r\n"))
-	asmtest.Compare(t, got, asmtest.Ours(t, text))
+	asmtest.Compare(t, got, assemblers.Ours(t, text))
 }
 
 func TestDistancesSettle(t *testing.T) {
 	// The number is too big for a byte only once the jump has grown.
 	const text = "a: add $c-a, %rcx; jmp d; .skip 120, 1; c: .skip 9, 1; d:"
-	want := asmtest.Ours(t, "add $132, %rcx; jmp d; .skip 129, 1; d:")
-	asmtest.Compare(t, asmtest.Ours(t, text), want)
+	want := assemblers.Ours(t, "add $132, %rcx; jmp d; .skip 129, 1; d:")
+	asmtest.Compare(t, assemblers.Ours(t, text), want)
 }
 
 func TestLines(t *testing.T) {
@@ -180,7 +182,7 @@ func FuzzAssemble(f *testing.F) {
 		if len(diags) > 0 || size > 1<<20 {
 			return
 		}
-		asmtest.Ours(t, listing)
+		assemblers.Ours(t, listing)
 		if _, err := obj.Decode(obj.Encode(o), reloc.Machine()); err != nil {
 			t.Fatal(err)
 		}

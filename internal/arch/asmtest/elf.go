@@ -5,7 +5,8 @@ import (
 	"encoding/binary"
 	"strings"
 
-	"ww/internal/arch/amd64/reloc"
+	amd64 "ww/internal/arch/amd64/reloc"
+	arm64 "ww/internal/arch/arm64/reloc"
 	"ww/internal/obj"
 )
 
@@ -17,7 +18,10 @@ func readELF(path string) (*obj.Object, error) {
 		return nil, err
 	}
 	defer f.Close()
-	o := &obj.Object{Machine: reloc.Machine(), Pieces: make([]obj.Piece, len(f.Sections))}
+	o := &obj.Object{Machine: amd64.Machine(), Pieces: make([]obj.Piece, len(f.Sections))}
+	if f.Machine == elf.EM_AARCH64 {
+		o.Machine = arm64.Machine()
+	}
 	for i, s := range f.Sections {
 		var data []byte
 		if s.Type != elf.SHT_NOBITS {
@@ -28,7 +32,7 @@ func readELF(path string) (*obj.Object, error) {
 		if p := &o.Pieces[i]; isPiece(s) {
 			p.Kind, p.Align, p.Bytes, p.Zeros = kindOf(s), uint32(s.Addralign), data, s.Size-uint64(len(data))
 		} else if s.Type == elf.SHT_RELA && isPiece(f.Sections[s.Info]) {
-			if o.Pieces[s.Info].Relocs, err = readRelocs(data); err != nil {
+			if o.Pieces[s.Info].Relocs, err = readRelocs(o.Machine, data); err != nil {
 				return nil, err
 			}
 		}
@@ -71,11 +75,11 @@ func bindingOf(s elf.Symbol) obj.Binding {
 	return obj.Local
 }
 
-func readRelocs(data []byte) (relocs []obj.Reloc, err error) {
+func readRelocs(m *obj.Machine, data []byte) (relocs []obj.Reloc, err error) {
 	entries := make([]elf.Rela64, len(data)/binary.Size(elf.Rela64{}))
 	_, err = binary.Decode(data, binary.LittleEndian, entries)
 	for _, r := range entries {
-		kind, sym := reloc.Machine().KindOf(elf.R_TYPE64(r.Info)), obj.SymID(elf.R_SYM64(r.Info)-1)
+		kind, sym := m.KindOf(elf.R_TYPE64(r.Info)), obj.SymID(elf.R_SYM64(r.Info)-1)
 		relocs = append(relocs, obj.Reloc{Offset: uint32(r.Off), Kind: kind, Sym: sym, Addend: r.Addend})
 	}
 	return relocs, err

@@ -8,12 +8,15 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"ww/internal/arch/amd64/att"
-	"ww/internal/arch/amd64/reloc"
+	amd64 "ww/internal/arch/amd64/reloc"
+	arm64 "ww/internal/arch/arm64/reloc"
+	"ww/internal/arch/arm64/syntax"
 	"ww/internal/backend/gas"
 	"ww/internal/backend/mc"
 	"ww/internal/diag"
@@ -25,18 +28,38 @@ import (
 // An Assembler returns the object for a text, or ends the test.
 type Assembler func(t *testing.T, text string) *obj.Object
 
+// Assemblers are ours and GNU's, for one processor.
+type Assemblers struct {
+	machine *obj.Machine
+	syntax  func() gas.InstructionSet
+	// As is the name of GNU's.
+	As string
+}
+
+// For returns the assemblers of a processor, such as amd64.
+func For(arch string) Assemblers {
+	a := Assemblers{amd64.Machine(), func() gas.InstructionSet { return att.New() }, "x86_64-linux-gnu-as"}
+	if arch == "arm64" {
+		a = Assemblers{arm64.Machine(), func() gas.InstructionSet { return syntax.New() }, "aarch64-linux-gnu-as"}
+	}
+	if arch == runtime.GOARCH {
+		a.As = "as"
+	}
+	return a
+}
+
 // WithBoth runs a test once with each assembler.
-func WithBoth(t *testing.T, test func(*testing.T, Assembler)) {
-	t.Run("ours", func(t *testing.T) { test(t, Ours) })
-	t.Run("gnu", func(t *testing.T) { test(t, GNU) })
+func (a Assemblers) WithBoth(t *testing.T, test func(*testing.T, Assembler)) {
+	t.Run("ours", func(t *testing.T) { test(t, a.Ours) })
+	t.Run("gnu", func(t *testing.T) { test(t, a.GNU) })
 }
 
 // Ours is the toolchain's own Assembler.
-func Ours(t *testing.T, text string) *obj.Object {
+func (a Assemblers) Ours(t *testing.T, text string) *obj.Object {
 	t.Helper()
 	var diags diag.List
-	syms := mc.NewSymbols(ir.NewModule(), reloc.Machine())
-	gas.Assemble(att.New(), source.FromText("test.s", "test.s", text), syms, nil, &diags)
+	syms := mc.NewSymbols(ir.NewModule(), a.machine)
+	gas.Assemble(a.syntax(), source.FromText("test.s", "test.s", text), syms, nil, &diags)
 	for _, d := range diags {
 		line, _ := d.File.LineAt(d.Start)
 		t.Fatalf("%v: %s\n%s", d.File.Position(d.Start), d.Message, line)
@@ -45,13 +68,13 @@ func Ours(t *testing.T, text string) *obj.Object {
 }
 
 // GNU is the Assembler that runs as.
-func GNU(t *testing.T, text string) *obj.Object {
+func (a Assemblers) GNU(t *testing.T, text string) *obj.Object {
 	t.Helper()
-	if _, err := exec.LookPath("as"); err != nil {
-		t.Skip("needs as")
+	if _, err := exec.LookPath(a.As); err != nil {
+		t.Skip("needs " + a.As)
 	}
 	path := filepath.Join(t.TempDir(), "test.o")
-	as := exec.Command("as", "--fatal-warnings", "-o", path)
+	as := exec.Command(a.As, "--fatal-warnings", "-o", path)
 	as.Stdin = strings.NewReader(text)
 	if output, err := as.CombinedOutput(); err != nil {
 		t.Fatalf("as: %v\n%.2000s", err, output)
@@ -103,12 +126,12 @@ func describePiece(o *obj.Object, id obj.PieceID, numbers []int) []string {
 	slices.SortFunc(relocs, func(a, b obj.Reloc) int { return int(a.Offset) - int(b.Offset) })
 	for _, r := range relocs {
 		s := o.Syms[r.Sym]
-		target, relative := int64(s.Offset)+r.Addend, r.Kind == reloc.Call32 || r.Kind == obj.PC32
+		target, relative := int64(s.Offset)+r.Addend, IsRelative(o.Machine, r.Kind)
 		switch {
 		case s.Binding != obj.Local:
 			facts = append(facts, fmt.Sprintf("%#x: %v of %s%+d, binding %d", r.Offset, r.Kind, s.Name, r.Addend, s.Binding))
 		case relative && s.Piece == id:
-			binary.LittleEndian.PutUint32(contents[r.Offset:], uint32(target)-r.Offset)
+			PutDistance(o.Machine, contents, r, target)
 		case relative:
 			facts = append(facts, fmt.Sprintf("%#x: distance to piece %d%+d", r.Offset, numbers[s.Piece], target))
 		default:
@@ -121,6 +144,26 @@ func describePiece(o *obj.Object, id obj.PieceID, numbers []int) []string {
 		facts = append(facts, fmt.Sprintf("%#x: % x", at, contents[at:min(at+perLine, len(contents))]))
 	}
 	return facts
+}
+
+// IsRelative reports whether a kind of relocation holds the distance from its field to its symbol.
+func IsRelative(m *obj.Machine, kind obj.RelocKind) bool {
+	switch {
+	case kind < obj.FirstMachineReloc:
+		return kind == obj.PC32
+	case m == arm64.Machine():
+		return arm64.RuleOf(kind).Origin == arm64.Here && arm64.RuleOf(kind).Access != obj.ByGOT
+	}
+	return kind == amd64.Call32
+}
+
+// PutDistance fills in such a relocation, for an offset in the same code.
+func PutDistance(m *obj.Machine, code []byte, r obj.Reloc, to int64) {
+	if m == arm64.Machine() && r.Kind >= obj.FirstMachineReloc {
+		arm64.RuleOf(r.Kind).Fill(code[r.Offset:], to, int64(r.Offset), 0)
+	} else {
+		binary.LittleEndian.PutUint32(code[r.Offset:], uint32(to)-r.Offset)
+	}
 }
 
 // Compare fails the test if the objects differ in what Describe lists.
