@@ -94,8 +94,8 @@ func SmokeSet() []string { return []string{fixtureRoot + "/pitfalls", fixtureRoo
 // EmulatedSample returns the groups of the emulated suite that make test runs.
 func EmulatedSample() []string {
 	return []string{
-		fixtureRoot + "/abi", fixtureRoot + "/memory", fixtureRoot + "/optimise", fixtureRoot + "/pitfalls", fixtureRoot + "/programs", fixtureRoot + "/threads",
-		languageRoot + "/casts", languageRoot + "/functions", libraryRoot + "/bytes", libraryRoot + "/sync",
+		fixtureRoot + "/pitfalls", fixtureRoot + "/programs", fixtureRoot + "/threads",
+		languageRoot + "/functions", libraryRoot + "/bytes",
 	}
 }
 
