@@ -73,7 +73,7 @@ func (o *options) run(files []string) (err error) {
 	if o.compile.Target, err = o.platform.Target(); err != nil {
 		return err
 	}
-	p, err := separate.Parse(o.path, o.isLibrary, files)
+	p, err := separate.Parse(o.compile.Target, o.path, o.isLibrary, files)
 	if err != nil {
 		return err
 	}

@@ -15,10 +15,10 @@ import (
 	"ww/internal/target"
 )
 
-// IsForAnotherPlatform reports whether a source file's name keeps it out of builds for a target. Nil means the default.
+// IsForAnotherPlatform reports whether the name of a .ww or .s file keeps it out of builds for a target. Nil means the default.
 func IsForAnotherPlatform(platform *target.Target, file string) bool {
 	name := filepath.Base(file)
-	return isSource(name) && !isSelected(target.OrDefault(platform), name)
+	return (isSource(name) || !isHidden(name) && path.Ext(name) == ".s") && !isSelected(target.OrDefault(platform), name)
 }
 
 // FilesIn returns the absolute paths of a directory's source and assembly files: for every

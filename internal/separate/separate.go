@@ -36,9 +36,11 @@ type Package struct {
 }
 
 // Parse reads the .ww and .s files of a package, whose order does not matter.
-// isLibrary says that it belongs to the standard library.
-func Parse(importPath string, isLibrary bool, paths []string) (*Package, error) {
-	p := &Package{isLibrary: isLibrary, Read: slices.Clone(paths)}
+// isLibrary says that it belongs to the standard library. Other targets' files
+// are then passed over, so that a build can name all those of a directory.
+func Parse(platform *target.Target, importPath string, isLibrary bool, paths []string) (*Package, error) {
+	isPassedOver := func(name string) bool { return isLibrary && load.IsForAnotherPlatform(platform, name) }
+	p := &Package{isLibrary: isLibrary, Read: slices.DeleteFunc(slices.Clone(paths), isPassedOver)}
 	slices.SortStableFunc(p.Read, func(a, b string) int { return cmp.Compare(filepath.Base(a), filepath.Base(b)) })
 	var diags diag.List
 	for i, name := range p.Read {

@@ -52,6 +52,8 @@ func TestMakeGivesTheBytesOfWWBuild(t *testing.T) {
 	wantSameBytes(p, "debug/areas", "-O0")
 	p.Run(0, "make", "-j2", "OUT=small", "W6CFLAGS=--strip", "W6LFLAGS=--strip")
 	wantSameBytes(p, "small/areas", "--strip")
+	p.Run(0, "env", "WWARCH=arm64", "make", "-j2", "OUT=foreign", "W6CFLAGS=-O0")
+	wantSameBytes(p, "foreign/areas", "-O0", "--target", "linux/arm64")
 }
 
 func TestMakeFollowsAnEditThroughTheDependencyFiles(t *testing.T) {
