@@ -14,9 +14,14 @@ import (
 // kernelHome is the one package that may know the kernel's numbers and flags.
 const kernelHome = "lib/internal/sys"
 
-// forOneProcessor lists the WW outside kernelHome whose file is named for a processor.
+// forOneProcessor lists the WW outside kernelHome whose files are named for processors, without those names.
 var forOneProcessor = []string{
-	"lib/rt/thread_linux_amd64.ww", // the layout of thread-local storage
+	"lib/rt/thread_linux",   // the layout of thread-local storage
+	"lib/rt/signal_linux",   // what an interrupted system call leaves in registers
+	"lib/rt/cpu",            // how to learn what the processor has
+	"lib/hash/crc32/fold",   // carry-less multiplication
+	"lib/hash/crc32/divide", // the instructions for CRCs
+	"selfhost/target/host",  // the default target
 }
 
 var (
@@ -44,7 +49,7 @@ func kernelKnowledge(file, text string, names map[string]bool) (found []string) 
 		}
 		return found
 	}
-	if processorSuffix.MatchString(file) && !slices.Contains(forOneProcessor, file) {
+	if processorSuffix.MatchString(file) && !slices.Contains(forOneProcessor, processorSuffix.ReplaceAllString(file, "")) {
 		found = append(found, "is named for a processor")
 	}
 	code := commentOrText.ReplaceAllString(text, "")
