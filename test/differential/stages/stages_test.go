@@ -145,10 +145,12 @@ func (s *stages) agree(t *testing.T, dir, program string, args ...string) outcom
 }
 
 // accept is agree for a command that must succeed, lest both stages fail alike and nothing be compared.
+// Only a C library that a cross compiler does not bring, such as OpenSSL, may be missing.
 func (s *stages) accept(t *testing.T, dir, program string, args ...string) outcome {
 	t.Helper()
 	o := s.agree(t, dir, program, args...)
-	if !o.succeeded() {
+	lacksLibrary := !s.target.IsHost() && strings.Contains(o[stderr], "cannot find library '")
+	if !o.succeeded() && !lacksLibrary {
 		t.Fatalf("in %s, %s %s: %s\n%s", dir, program, strings.Join(args, " "), o[status], o[stderr])
 	}
 	return o
