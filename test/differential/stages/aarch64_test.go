@@ -3,6 +3,7 @@ package stages
 // Each stage has its own table of arm64's instructions, and its own parser of their operands.
 
 import (
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -101,5 +102,23 @@ func TestDamagedArm64Instructions(t *testing.T) {
 		if !o.succeeded() && o[status] != "exit status 1" {
 			t.Errorf("%s: %s\n%s", line, o[status], o[stderr])
 		}
+	}
+}
+
+// TestArm64Distances has a jump table that an ADR cannot reach, and in a long run calls that a BL cannot.
+func TestArm64Distances(t *testing.T) {
+	var cases strings.Builder
+	for i := range 8 {
+		fmt.Fprintf(&cases, "case %d => %s", i, strings.Repeat("*a = *b; ", 2200))
+	}
+	dir := writeFiles(t, map[string]string{
+		"table.ww":    "package a; export fn f(n: int, a: *[16]u64, b: *[16]u64) void = switch (n) { " + cases.String() + "case => void; };",
+		"far/main.ww": `package main; @symbol("far") fn far() int; fn main() int = far();`,
+		"far/far.s":   ".globl far; far: b 1f; .zero 130 << 20\n.section .text.end, \"ax\"; 1: cbz x0, 2f; b far; 2: ret",
+	})
+	s := arm64Stages(t)
+	s.accept(t, dir, "w6c", "-O0", "-p", "a", "-o", out+"object", "table.ww")
+	if isLong() {
+		s.accept(t, dir, "ww", "build", "-O0", "-o", out+"program", "./far")
 	}
 }
