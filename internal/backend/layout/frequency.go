@@ -90,7 +90,7 @@ func (l *Layout) shareRuns(b ir.BlockID) {
 	}
 	runs := l.edgeFreqs[l.blocks[b].firstEdge:]
 	if block.Exit == ir.Branch && ways == 2 {
-		runs[0] = freq * l.probabilityTaken(b)
+		runs[0] = float32(freq * l.probabilityTaken(b)) // rounded, lest a host fuse it with the subtraction
 		runs[1] = freq - runs[0]
 	}
 	for i, e := range block.Succs {

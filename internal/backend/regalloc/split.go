@@ -167,7 +167,7 @@ func (a *Allocator) findConflicts(p *piece, reg Reg, by layer, limit float32) (c
 				a.windows[n-1].to = window.to
 			} else {
 				a.windows = append(a.windows, interval{max(window.from, covered), window.to})
-				cost += moves * block.Freq
+				cost += float32(moves * block.Freq) // rounded, lest a host fuse it with the addition
 			}
 			covered = window.to
 		}
