@@ -129,6 +129,11 @@ func TestFixedPointOfOtherTargets(t *testing.T) {
 func TestTheGoStageOnOtherMachines(t *testing.T) {
 	eachOtherTarget(t, func(p *script.Project, other *target.Target) {
 		p.Run(0, "env", "GOARCH="+other.Arch, "CGO_ENABLED=0", "go", "build", "-C", root(t), "-trimpath", "-o", p.Path("emulated"), "./cmd/ww")
+		code, _ := p.Run(0, "go", "tool", "objdump", "-s", "^ww/", "emulated")
+		p.Contains(code, "ww/internal/backend/regalloc.")
+		for _, line := range regexp.MustCompile(`(?m)^.*\sFN?M(ADD|SUB)[SD]\s.*$`).FindAllString(code, -1) {
+			p.Errorf("a product is fused with a sum, and so rounds otherwise than here: convert it first\n%s", line)
+		}
 		for _, wanted := range target.All() {
 			for _, command := range []string{"build -O0 ./selfhost/cmd/ww", "build ./selfhost/cmd/w6a", "test -c --no-sanitize ./lib/math"} {
 				args := append(strings.Fields(command), "--target", wanted.String(), "-o")
