@@ -174,7 +174,7 @@ func (l *linker) undefinedInShared(shared *sharedLibrary, name string) {
 func (l *linker) outOfRange(p *piece, r *obj.Reloc) {
 	if !l.full() {
 		l.report(l.use(p, r), "used", fmt.Sprintf(
-			"the address '%s%+d' does not fit in its 32-bit field (%s)",
+			"the address '%s%+d' does not fit in its field (%s)",
 			l.target(p, r).Name, r.Addend, l.arch.RelocName(l.typeOf(r).Number)))
 	}
 }

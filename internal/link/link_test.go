@@ -282,7 +282,7 @@ func TestDiagnostics(t *testing.T) {
 		"not thread-local": {[]builder{object("a.o").start(field(reloc.ThreadOffset32, "v", 0)).def("v", obj.Global, obj.Zero)}, link.Options{},
 			[]string{"link: symbol 'v' is not thread-local, but is used as if it were", "used in a.o", "defined in a.o"}},
 		"far addend": {[]builder{object("a.o").start(field(reloc.Abs32Signed, link.Entry, 1<<31))}, link.Options{},
-			[]string{"link: the address '_start+2147483648' does not fit in its 32-bit field (R_X86_64_32S)", "used in a.o"}},
+			[]string{"link: the address '_start+2147483648' does not fit in its field (R_X86_64_32S)", "used in a.o"}},
 		"one huge datum": {[]builder{object("a.o").start(field(obj.PC32, "v", 0)).def("v", obj.Local, obj.Zero, zeros(1<<64-1))}, link.Options{},
 			[]string{"link: the program's code and data do not fit in 2 GiB: 'v' takes 18446744073709551615 bytes", "defined in a.o"}},
 		"two large data": {[]builder{object("a.o").start(field(obj.PC32, "v", 0), field(obj.PC32, "w", 0)).

@@ -38,7 +38,8 @@ func (AAPCS64) Classify(t *types.Type) callconv.Class {
 // onlyFloat returns the one type of float that t is filled with, or else Void.
 // Like gcc, it overlooks an empty struct but not an empty array.
 func onlyFloat(t *types.Type) (float ir.Type) {
-	switch t = t.Under(); {
+	t = t.Under()
+	switch {
 	case t.Kind == types.F32:
 		return ir.F32
 	case t.Kind == types.F64:
