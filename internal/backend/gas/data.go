@@ -134,6 +134,11 @@ func (e *Emitter) pad(count int64, at Span) {
 	e.padding += count
 }
 
+// A codeAlignment comes before instructions that are written as numbers.
+type codeAlignment uint32
+
+func (n codeAlignment) Emit(e *Emitter) { e.AlignCode(uint32(n)) }
+
 // AlignCode comes before each instruction, in place of FlushZeros, if instructions must be aligned.
 func (e *Emitter) AlignCode(n uint32) {
 	e.FlushZeros()

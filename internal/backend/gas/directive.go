@@ -34,6 +34,8 @@ func (p *Parser) directive(t Token) {
 		p.integers(t, 4)
 	case ".quad":
 		p.integers(t, 8)
+	case ".inst":
+		p.encodedInstructions(t)
 	case ".ascii":
 		p.strings(t, "")
 	case ".asciz", ".string":
@@ -157,6 +159,14 @@ func (p *Parser) integers(t Token, size int) {
 		}
 		p.Add(n)
 	})
+}
+
+func (p *Parser) encodedInstructions(t Token) {
+	if p.dialect.InstSize == 0 {
+		Fail(t.Span, "unknown directive %s", t.Text)
+	}
+	p.Add(codeAlignment(p.dialect.InstSize))
+	p.integers(t, p.dialect.InstSize)
 }
 
 func (p *Parser) strings(t Token, terminator string) {

@@ -1,6 +1,7 @@
 package gas
 
 import (
+	"fmt"
 	"strings"
 
 	"ww/internal/backend/mc"
@@ -82,6 +83,9 @@ func (e *Emitter) emitSection(s *section) {
 	for i, label := range s.labels {
 		offset := e.offsets[i] + int64(e.out.Offset(label.label))
 		e.moved, label.offset = e.moved || offset != label.offset, offset
+		if label.align != 0 && offset%label.align != 0 {
+			e.report(label.at, fmt.Sprintf("a branch cannot reach this label, which follows data: put .balign %d before it", label.align))
+		}
 	}
 }
 
@@ -99,6 +103,9 @@ func (s *Symbol) Emit(e *Emitter) {
 func (e *Emitter) LabelOf(s *Symbol) (label mc.Label, isHere bool) {
 	return s.label, s.section == e.section
 }
+
+// NeedAlignment says that a branch leads to a label, which must therefore be at a multiple of n.
+func (s *Symbol) NeedAlignment(n int64) { s.align = n }
 
 // distance returns how far apart two labels of one section were when it was last emitted.
 func (e *Emitter) distance(from, to *Symbol) int64 {

@@ -39,6 +39,8 @@ type Dialect struct {
 	Comment string
 	// WordSize is the bytes in a .word.
 	WordSize int
+	// InstSize is the bytes in an .inst, or 0 if there is no such directive.
+	InstSize int
 	// AlignsByPower says that .align is .p2align, and not .balign.
 	AlignsByPower bool
 	// Synonyms gives other names for directives.
@@ -73,6 +75,7 @@ type Symbol struct {
 	section *section
 	label   mc.Label
 	offset  int64
+	align   int64 // what the branches to it need, or 0
 
 	// Of a name for an expression, whose value is good during one pass.
 	equals Expression

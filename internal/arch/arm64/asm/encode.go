@@ -120,18 +120,18 @@ func (e *encoding) addRegister(f field, o *Operand) bool {
 }
 
 func (e *encoding) addExtended(o *Operand) bool {
-	modifier, shape := o.Modifier, e.size
+	modifier, isFit := o.Modifier, o.Shape == e.size
 	switch {
 	case modifier <= ShiftLeft:
 		modifier = FromU32 + Modifier(e.size-W)
 	case modifier < FromU8:
 		return false
 	case modifier.isOfWord():
-		shape = W
+		isFit = isFit || o.Shape == W // gcc writes X too
 	}
 	e.put(o.Reg.number(), rm.at, true)
 	e.put(uint32(modifier-FromU8), 13, true)
-	return e.put(uint32(o.Amount), 10, o.Amount <= 4 && o.Shape == shape && o.Reg != SP)
+	return e.put(uint32(o.Amount), 10, o.Amount <= 4 && isFit && o.Reg != SP)
 }
 
 func (e *encoding) addImmediate(f field, o, previous *Operand) bool {
@@ -145,7 +145,7 @@ func (e *encoding) addImmediate(f field, o, previous *Operand) bool {
 	switch lowest := uint64(previous.value); f.class {
 	case unsigned:
 		return e.put(uint32(n), f.at, n>>f.width == 0)
-	case bitmask, movedByZ, movedByN:
+	case bitmask, invertedBitmask, movedByZ, movedByN:
 		return e.addPattern(f, o.value)
 	case bitNumber:
 		return e.put(uint32(n), f.at, n < width)
@@ -185,6 +185,9 @@ func (e *encoding) addShiftable(f field, o *Operand) bool {
 	case halfword:
 		return e.put(uint32(shift/16)<<16|uint32(n), 5, n <= math.MaxUint16 && shift%16 == 0 && int(shift) < e.size.Bits())
 	case laneByte:
+		if e.size.Bits() == 8 && o.value == int64(int8(n)) {
+			n &= math.MaxUint8
+		}
 		return e.put(uint32(shift/8), 13, shift%8 == 0 && int(shift) < e.size.Bits()) && e.putByte(n, n <= math.MaxUint8)
 	case negatedAddend:
 		n = -n
@@ -201,11 +204,11 @@ func (e *encoding) addPattern(f field, value int64) bool {
 	if n&^all != 0 && n|all != math.MaxUint64 {
 		return false
 	}
-	if f.class == movedByN {
+	if f.class == movedByN || f.class == invertedBitmask {
 		n = ^n
 	}
 	n &= all
-	if f.class == bitmask {
+	if f.class == bitmask || f.class == invertedBitmask {
 		encoded, ok := encodeBitmask(n * (math.MaxUint64 / all))
 		return e.put(encoded, 10, ok)
 	}

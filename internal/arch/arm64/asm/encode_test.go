@@ -166,3 +166,22 @@ func isSame(a, b []byte) bool {
 	y, _ := arm64asm.Decode(b)
 	return word(a, 0) == word(b, 0) || x.Op == arm64asm.MOV && x.String() == y.String()
 }
+
+// The words are those of GNU as.
+func TestOtherSpellings(t *testing.T) {
+	for text, want := range map[string][]uint32{
+		"bic x0, x0, #15":            {0x927CEC00},
+		"add x0, x1, x2, sxtw #2":    {0x8B22C820},
+		"uxtb x0, w1":                {0x53001C20},
+		"movi v0.16b, #-1":           {0x4F07E7E0},
+		".hword 7; .inst 0xD65F03C0": {7, 0xD65F03C0},
+		".inst 0xD65F03C0":           {0xD65F03C0},
+	} {
+		o, diags := assemble(text)
+		if len(diags) > 0 {
+			t.Errorf("%s: %s", text, diags[0].Message)
+		} else if p := o.Pieces[0]; !slices.Equal(p.Bytes, reloc.Code(want...)) || p.Align != asm.InstSize {
+			t.Errorf("%s is %x, aligned to %d, and not %08x", text, p.Bytes, p.Align, want)
+		}
+	}
+}

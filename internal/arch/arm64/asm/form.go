@@ -66,9 +66,10 @@ const (
 	addend        // 12 bits, perhaps shifted by 12
 	negatedAddend // so that ADD can be SUB
 	bitmask
-	halfword // 16 bits, and their shift
-	movedByZ // any number that MOVZ makes
-	movedByN // or MOVN
+	invertedBitmask // so that BIC can be AND
+	halfword        // 16 bits, and their shift
+	movedByZ        // any number that MOVZ makes
+	movedByN        // or MOVN
 	bitNumber
 	testedBit
 	leftCount
@@ -160,10 +161,11 @@ const (
 )
 
 var (
-	unsized  = &sizing{NoShape: allowed}
-	general  = &sizing{W: allowed, X: is64}
-	bitfield = &sizing{W: allowed, X: is64 | size1}
-	floats   = &sizing{S: allowed, D: size1}
+	unsized     = &sizing{NoShape: allowed}
+	general     = &sizing{W: allowed, X: is64}
+	eitherWidth = &sizing{W: allowed, X: allowed}
+	bitfield    = &sizing{W: allowed, X: is64 | size1}
+	floats      = &sizing{S: allowed, D: size1}
 
 	accessed     = &sizing{W: is64, X: is64 | isWhole, Byte: isFloat, Half: isFloat | isWhole, S: isFloat | is64, D: isFloat | is64 | isWhole, Q: isFloat | size2}
 	accessedWord = &sizing{W: is64, X: is64 | isWhole}

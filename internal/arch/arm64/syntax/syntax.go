@@ -22,8 +22,8 @@ type instructionSet struct {
 func New() gas.InstructionSet { return &instructionSet{mnemonics: asm.NewMnemonics()} }
 
 func (s *instructionSet) Dialect() gas.Dialect {
-	return gas.Dialect{Comment: "//", WordSize: 4, AlignsByPower: true, Synonyms: map[string]string{
-		".hword": ".short", ".xword": ".quad", ".dword": ".quad", ".inst": ".long",
+	return gas.Dialect{Comment: "//", WordSize: 4, InstSize: asm.InstSize, AlignsByPower: true, Synonyms: map[string]string{
+		".hword": ".short", ".xword": ".quad", ".dword": ".quad",
 		// Every instruction is always allowed.
 		".arch": ".ident", ".arch_extension": ".ident", ".cpu": ".ident",
 	}}
@@ -109,6 +109,7 @@ func (in *instruction) complete(e *gas.Emitter, o operand) asm.Operand {
 	// The linker fills in the others, and says if they fall short.
 	isBranch := asm.B <= in.op && in.op <= asm.TBNZ && o.Ref == asm.NoRef && v.Number == 0
 	if label, isHere := e.LabelOf(v.Plus); isBranch && isHere && v.Plus.Binding() == obj.Local {
+		v.Plus.NeedAlignment(asm.InstSize)
 		return asm.ToLabel(label)
 	}
 	return o.WithSym(max(o.Ref, asm.SymRef), e.SymbolID(v.Plus), int32(v.Number))

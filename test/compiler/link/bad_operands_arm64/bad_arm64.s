@@ -5,3 +5,6 @@
 	mov x0, name // ERROR "an instruction holds only a part of an address, such as :lo12:name"
 	adrp x0, name+0x100000000 // ERROR "the offset 4294967296 does not fit in 32 signed bits"
 here:	adrp x0, name-here // ERROR "only a label in the same section as the other can be subtracted here"
+	cbz x0, odd
+	.ascii "abc"
+odd:	ret // ERROR "a branch cannot reach this label, which follows data: put .balign 4 before it"
