@@ -40,7 +40,7 @@ func assemble(text string) (o *obj.Object, listed string, diags diag.List) {
 }
 
 func TestAgreesWithGNU(t *testing.T) {
-	library, _ := filepath.Glob("../../../../lib/*/*.s")
+	library, _ := filepath.Glob("../../../../lib/*/*_amd64.s")
 	if len(library) == 0 {
 		t.Fatal("the library's assembly files have moved")
 	}

@@ -64,12 +64,12 @@ type arg struct {
 	id    uint32
 }
 
+// lack is what an arg lacks. Its zero value is nothing.
 type lack uint8
 
 const (
-	nothing lack = iota
 	// Reg, and Index too if it has one, are codegen.OperandIDs.
-	registers
+	registers lack = 1 + iota
 	// The rest are memory, and have only an offset. It is from:
 	slotAddress // the slot id
 	incoming    // this function's arguments

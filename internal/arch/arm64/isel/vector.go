@@ -152,6 +152,9 @@ func (s *selector) selectOfTwo(in *ir.Inst, d, x, y vector) {
 		low, high := s.longProducts(asm.UMULL, asm.UMULL2, x, y)
 		s.apply(asm.UZP2, d, low.in(d.shape), high.in(d.shape))
 	default:
+		if op == asm.ADD && in.Op != ir.Add { // which is what a gap in the table reads as
+			panic(fmt.Sprintf("no instruction for %v", in.Op))
+		}
 		s.apply(op, d, x, y)
 	}
 }
