@@ -116,7 +116,7 @@ func TestRandomModules(t *testing.T) {
 
 func TestRandomSweepsOnARM64(t *testing.T) {
 	dir := t.TempDir()
-	for seed := range seeds(60) {
+	for seed := range seeds(400) {
 		agreeAt(t, dir, seed, func() (*ir.Module, []*ir.Func) { return irgen.Sweeps(seed) }, arm64(t))
 	}
 }

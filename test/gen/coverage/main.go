@@ -20,7 +20,7 @@ const (
 	minPercent = 95
 	profile    = "out/generators.cover"
 	// generatorTests matches the tests that run generated programs and nothing else.
-	generatorTests = "^Test(Random|Dense|AnyPasses)"
+	generatorTests = "^Test(Random|Dense|AnyPasses|EmulatedPrograms)"
 )
 
 // A part is some of the compiler's files, which are measured together.
@@ -33,7 +33,9 @@ func parts() []part {
 	return []part{
 		{"opt", regexp.MustCompile(`/opt/`)},
 		{"folder", regexp.MustCompile(`/ir/fold`)},
-		{"isel", regexp.MustCompile(`/isel/`)},
+		{"codegen", regexp.MustCompile(`/codegen/`)},
+		{"amd64 isel", regexp.MustCompile(`/amd64/isel/`)},
+		{"arm64 isel", regexp.MustCompile(`/arm64/isel/`)},
 		{"regalloc", regexp.MustCompile(`/regalloc/`)},
 	}
 }
@@ -56,7 +58,7 @@ func run(verbose bool) error {
 		return err
 	}
 	args := []string{"test", "-count=1", "-run", generatorTests, "-coverprofile", profile, "-coverpkg", strings.Join(packages, ",")}
-	output, err := exec.Command("go", slices.Concat(args, packages, []string{"./test/differential"})...).CombinedOutput()
+	output, err := exec.Command("go", slices.Concat(args, packages, []string{"./internal/arch", "./test/differential"})...).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("%sgo test: %w", output, err)
 	}
@@ -104,7 +106,7 @@ func (p part) report(files []*cover.Profile, verbose bool) error {
 	if all == 0 {
 		return fmt.Errorf("%s: no file matches %s", p.name, p.files)
 	}
-	fmt.Printf("%-8s  %5.1f%%  %d of %d statements\n", p.name, 100*float64(reached)/float64(all), reached, all)
+	fmt.Printf("%-10s  %5.1f%%  %d of %d statements\n", p.name, 100*float64(reached)/float64(all), reached, all)
 	if 100*reached < minPercent*all {
 		return fmt.Errorf("%s: the generators reach less than %d%%", p.name, minPercent)
 	}
