@@ -3,7 +3,6 @@ package arch_test
 import (
 	"flag"
 	"os"
-	"os/exec"
 	"slices"
 	"testing"
 
@@ -15,6 +14,7 @@ import (
 	"ww/internal/opt"
 	"ww/internal/target"
 	"ww/internal/types"
+	"ww/test/harness/emulate"
 )
 
 var firstSeed = flag.Uint64("seed", 0, "the first random module")
@@ -36,15 +36,8 @@ func levels() []*target.Target {
 }
 
 func arm64(t *testing.T) *target.Target {
-	platform, err := target.Named("linux/arm64")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if emulator := native.Emulator(platform); emulator != "" {
-		if _, err := exec.LookPath(emulator); err != nil {
-			t.Skip("needs " + emulator)
-		}
-	}
+	platform := emulate.Target("arm64")
+	emulate.Require(t, platform)
 	return platform
 }
 

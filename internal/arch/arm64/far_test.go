@@ -1,7 +1,6 @@
 package arm64_test
 
 import (
-	"os/exec"
 	"testing"
 
 	"ww/internal/arch/arm64/asm"
@@ -9,18 +8,14 @@ import (
 	"ww/internal/arch/native"
 	"ww/internal/ir/irgen"
 	"ww/internal/obj"
-	"ww/internal/target"
+	"ww/test/harness/emulate"
 )
 
 // run returns the result of a function.
 func run(t *testing.T, write func(b *asm.Buffer)) uint64 {
 	t.Helper()
-	platform, _ := target.Named("linux/arm64")
-	if emulator := native.Emulator(platform); emulator != "" {
-		if _, err := exec.LookPath(emulator); err != nil {
-			t.Skip("needs " + emulator)
-		}
-	}
+	platform := emulate.Target("arm64")
+	emulate.Require(t, platform)
 	var b asm.Buffer
 	write(&b)
 	o, piece := &obj.Object{Machine: reloc.Machine()}, b.Finish()

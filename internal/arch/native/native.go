@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -24,20 +23,13 @@ import (
 	"ww/internal/obj"
 	"ww/internal/source"
 	"ww/internal/target"
+	"ww/test/harness/emulate"
 )
 
 const timeout = 20 * time.Second
 
 //go:embed runtimes
 var runtimes embed.FS
-
-// Emulator returns the program that runs a target's code here, or "" if it needs none.
-func Emulator(t *target.Target) string {
-	if t.Arch == runtime.GOARCH {
-		return ""
-	}
-	return "qemu-" + arch.Of(t).Link.Processor
-}
 
 // Run links an object, which defines irgen.Entry, with a small runtime, and runs
 // them. The executable is left in dir, under the name "module". Thread-local
@@ -70,10 +62,8 @@ func Run(t *target.Target, dir string, module *obj.Object) (irgen.Outcome, error
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	command := exec.CommandContext(ctx, path)
-	if emulator := Emulator(t); emulator != "" {
-		command = exec.CommandContext(ctx, emulator, path)
-	}
+	words := append(emulate.Prefix(path), path)
+	command := exec.CommandContext(ctx, words[0], words[1:]...)
 	command.Dir = dir // for a core file
 	report, err := command.Output()
 	if err != nil {

@@ -1,7 +1,6 @@
 package native
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -12,6 +11,7 @@ import (
 	"ww/internal/ir/interp"
 	"ww/internal/source"
 	"ww/internal/target"
+	"ww/test/harness/emulate"
 )
 
 func TestRun(t *testing.T) {
@@ -41,11 +41,7 @@ func TestRun(t *testing.T) {
 		},
 	}
 	for _, platform := range target.All() {
-		if emulator := Emulator(platform); emulator != "" {
-			if _, err := exec.LookPath(emulator); err != nil {
-				t.Skip("needs " + emulator)
-			}
-		}
+		emulate.Require(t, platform)
 		for _, c := range cases[platform.Arch] {
 			var diags diag.List
 			b := backend.New(arch.Of(platform).Backend, ir.NewModule(), backend.Options{})
